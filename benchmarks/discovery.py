@@ -18,14 +18,14 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from catalog.generations import live_generations
-from catalog.lease import Lease
-from catalog.portable import carried_pages, document_from
-from catalog.runs import create_run
-from crawlers.discovery import discover
-from crawlers.discovery_library import add_servers
-from crawlers.discovery_plan import Plan, Target, plan_discovery
-from crawlers.discovery_probe import Server, probe
+from catalog.history.runs import create_run
+from catalog.index.generations import live_generations
+from catalog.index.lease import Lease
+from catalog.index.portable import carried_pages, document_from
+from crawlers.discovery.library import add_servers
+from crawlers.discovery.plan import Plan, Target, plan_discovery
+from crawlers.discovery.probe import Server, probe
+from crawlers.discovery.scanning import discover
 from pipelines.publishing.release import release
 from sites.editing import edit_config
 from tests.conftest import scratch_engine

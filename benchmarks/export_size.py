@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from benchmarks import harness
-from catalog import building
-from catalog.generations import live_generations
+from catalog.index import building
+from catalog.index.generations import live_generations
 
 TARGET = 0.2
 

@@ -18,9 +18,9 @@ import psutil
 
 from benchmarks import generated_site
 from benchmarks.harness import installation, served
-from catalog.client import EngineError
-from catalog.generations import live_generation
-from catalog.store import Store
+from catalog.engine.client import EngineError
+from catalog.index.generations import live_generation
+from catalog.index.store import Store
 from tests.support.installation import Installation
 from webui import create_app
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import harness
-from catalog import reads
-from catalog.client import Engine
-from catalog.generations import live_generation
+from catalog.engine import reads
+from catalog.engine.client import Engine
+from catalog.index.generations import live_generation
 from catalog.meaning.files import download
 from tests.support.installation import Installation
 from webui import create_app

@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 
 from benchmarks.harness import NOT_PAGES, SITES, installation, served
 from benchmarks.search_latency import drawn_queries
-from catalog.generations import live_generation
+from catalog.index.generations import live_generation
 from tests.support.supervised import Background
 
 SCRIPT = """

@@ -10,8 +10,8 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
-from catalog import bulk, indices
-from catalog.client import Engine
+from catalog.engine import bulk, indices
+from catalog.engine.client import Engine
 from sites.settings.engine import EngineSettings
 
 url, index, deny, *starts = sys.argv[1:]

@@ -20,8 +20,8 @@ from w3lib.encoding import html_to_unicode
 from catalog.content import Content
 from pipelines.extractors.base import Source
 from pipelines.extractors.html import extract_html
-from pipelines.publishing.link_text import LinkTexts
-from pipelines.publishing.template import Split, TemplateLearner
+from pipelines.publishing.model.link_text import LinkTexts
+from pipelines.publishing.model.template import Split, TemplateLearner
 from sites.site import Site
 
 DROPPED_TARGET, KEPT_TARGET = 0.90, 0.99

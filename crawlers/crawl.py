@@ -5,18 +5,18 @@ from collections.abc import Awaitable, Iterable
 from importlib.metadata import version
 from typing import TYPE_CHECKING, TypeVar
 
-from catalog.client import Engine
-from catalog.runs import Run
-from catalog.store import Store, Sweeps
-from crawlers.endless import EndlessSpaces
-from crawlers.facts import Facts
-from crawlers.frontier import Frontier
-from crawlers.readers import Readers
-from crawlers.visits import Refusal
-from pipelines.reading import Reading, Task
+from catalog.engine.client import Engine
+from catalog.history.runs import Run
+from catalog.index.store import Store, Sweeps
+from crawlers.fetching.readers import Readers
+from crawlers.frontier.endless import EndlessSpaces
+from crawlers.frontier.facts import Facts
+from crawlers.frontier.visits import Refusal
+from crawlers.frontier.waiting import Frontier
+from pipelines.reading.reply import Reading, Task
 from pipelines.scoping import scope_of
-from sites.identity import Identity
 from sites.site import Site
+from sites.urls.identity import Identity
 
 if TYPE_CHECKING:
     from crawlers.crew.frontier import SharedFrontier

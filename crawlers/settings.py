@@ -6,12 +6,15 @@ COMMANDS_MODULE = "crawlers.commands"
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 LOG_LEVEL = "INFO"
 LOG_VERSIONS: list[str] = []
-LOG_FORMATTER = "crawlers.log_format.QuietAboutKnownCauses"
+LOG_FORMATTER = "crawlers.spiders.log_format.QuietAboutKnownCauses"
 
 # Nothing listens, and only the web can be fetched: a page cannot lead to file:, ftp:, s3: or data:.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-DOWNLOAD_HANDLERS_BASE = {"http": "crawlers.download.HttpHandler", "https": "crawlers.download.HttpHandler"}
+DOWNLOAD_HANDLERS_BASE = {
+    "http": "crawlers.fetching.download.HttpHandler",
+    "https": "crawlers.fetching.download.HttpHandler",
+}
 DOWNLOAD_VERIFY_CERTIFICATES = True
 
 # The frontier decides what is visited, and in which order. Scrapy's scheduler holds only the next few requests.
@@ -48,4 +51,4 @@ SPIDER_MIDDLEWARES_BASE = {
     "crawlers.middlewares.render.RenderMiddleware": 400,
 }
 ITEM_PIPELINES = {"pipelines.storing.StorePipeline": 100}
-EXTENSIONS_BASE = {"crawlers.lifecycle.Lifecycle": 10}
+EXTENSIONS_BASE = {"crawlers.jobs.lifecycle.Lifecycle": 10}

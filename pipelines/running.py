@@ -6,10 +6,10 @@ import sqlite3
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from catalog.client import Engine, EngineError
-from catalog.generations import live_generation
-from catalog.lease import Lease
-from catalog.runs import Run, end_run, forget_runs, recent_runs, save_run
+from catalog.engine.client import Engine, EngineError
+from catalog.history.runs import Run, end_run, forget_runs, recent_runs, save_run
+from catalog.index.generations import live_generation
+from catalog.index.lease import Lease
 from pipelines.webhook import notify
 from sites.errors import SiteseekError
 

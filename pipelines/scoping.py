@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from pipelines.extractors import document_extensions, turned_off_extensions
-from sites.scope import Scope
 from sites.site import Site
+from sites.urls.scope import Scope
 
 
 def scope_of(site: Site, moves: Iterable[tuple[str, str]] = ()) -> Scope:

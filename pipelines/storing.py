@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterable
 from typing import Any, Protocol, Self
 
-from catalog.bulk import BATCH_BYTES
-from catalog.store import Record, Store
+from catalog.engine.bulk import BATCH_BYTES
+from catalog.index.store import Record, Store
 
 MAX_WAIT_SECONDS = 1.0  # what a kill can lose
 MAX_WAITING_BYTES = 4 * BATCH_BYTES

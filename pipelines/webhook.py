@@ -10,7 +10,7 @@ import urllib.request
 
 import msgspec
 
-from catalog.runs import Run
+from catalog.history.runs import Run
 from sites.settings.base import check_web_url
 from sites.settings.schedule import DEFAULT_WEBHOOK_ENV
 

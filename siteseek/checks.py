@@ -8,8 +8,8 @@ from typing import Literal
 
 import msgspec
 
-from catalog.connect import connect
-from catalog.health import cluster_problem
+from catalog.engine.connect import connect
+from catalog.engine.health import cluster_problem
 from catalog.meaning.files import REPOSITORY, missing_files, model_folder
 from catalog.meaning.model import Model
 from sites.config import Config
@@ -47,7 +47,7 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
 
 
 def _site_checks(name: str, site: Site) -> Iterator[Check]:
-    from crawlers.trial import try_start
+    from crawlers.fetching.trial import try_start
 
     if site.login:
         yield _attempt(f"{name}: login", lambda: _login(site))
@@ -92,7 +92,7 @@ def _model(settings: RankingSettings) -> str:
 
 
 def _scrapyd(config: Config, url: str) -> str:
-    from crawlers.scrapyd_client import Scrapyd
+    from crawlers.jobs.scrapyd.client import Scrapyd
 
     Scrapyd.at(url, config.scrapyd).check()
     return f"{url} can take jobs."

@@ -5,7 +5,7 @@ import sys
 from sites.config import Config
 from sites.errors import SiteseekError
 from siteseek.terminal import say
-from webui.admin.credentials import Vault
+from webui.admin.login.credentials import Vault
 
 
 def announce_admin(config: Config, url: str) -> None:

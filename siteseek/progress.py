@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import typer
 
-from catalog.client import Engine, EngineError
-from catalog.runs import Run, get_runs
+from catalog.engine.client import Engine, EngineError
+from catalog.history.runs import Run, get_runs
 from siteseek.terminal import counted, printable, say, show, show_json
 
 POLL_SECONDS = 0.5

@@ -12,8 +12,8 @@ from collections import deque
 import pytest
 from hypothesis import settings
 
-from catalog import indices
-from catalog.client import Engine
+from catalog.engine import indices
+from catalog.engine.client import Engine
 from catalog.meaning.files import download
 from sites.settings.engine import EngineSettings
 from sites.settings.ranking import RankingSettings

@@ -4,12 +4,17 @@ from pathlib import Path
 
 from flask import Flask, request
 
-from webui import admin, api, errors, headers, languages, metrics, pages, rendering, syndication, usage, widget
-from webui.context import current
-from webui.proxy import BehindProxy
-from webui.rate_limit import RateLimit
-from webui.service import Service
-from webui.tokens import token_secret
+from webui import admin
+from webui.api import metrics
+from webui.api import routes as api
+from webui.identity.proxy import BehindProxy
+from webui.identity.tokens import token_secret
+from webui.searches import usage
+from webui.serving import errors, headers
+from webui.serving.context import current
+from webui.serving.rate_limit import RateLimit
+from webui.serving.service import Service
+from webui.visitor import pages, syndication, templating, translating, widget
 
 YEAR_SECONDS = 365 * 24 * 3600
 UNCOUNTED = {"static", "admin_files.static", "widget.script", "pages.theme_file", "api.health"}
@@ -27,8 +32,8 @@ def create_app(config_path: Path | None = None) -> Flask:
     app = _App("webui")
     service = app.extensions["siteseek"] = Service(config_path)
     app.wsgi_app = BehindProxy(app.wsgi_app, service)  # type: ignore[method-assign]
-    languages.install(app)
-    rendering.install(app, service)
+    translating.install(app)
+    templating.install(app, service)
     headers.install(app)
     errors.install(app)
     usage.install(app, service)

@@ -1,8 +1,8 @@
 """Text -> syntax tree -> engine query -> results."""
 
-from catalog.search.lexicon import keywords
-from catalog.search.reading import page_text
 from catalog.search.searching import search
-from catalog.search.suggestions import suggest
+from catalog.search.vocabulary.lexicon import keywords
+from catalog.search.vocabulary.suggestions import suggest
+from catalog.search.whole_page import page_text
 
 __all__ = ["keywords", "page_text", "search", "suggest"]

@@ -5,10 +5,10 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from catalog import reads
-from catalog.client import Engine
-from catalog.generations import Generation
-from catalog.words import fold
+from catalog.engine import reads
+from catalog.engine.client import Engine
+from catalog.index.generations import Generation
+from catalog.language.words import fold
 
 Query = dict[str, Any]
 Value = TypeVar("Value")

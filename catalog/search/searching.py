@@ -5,15 +5,18 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from catalog.client import Engine
-from catalog.generations import Generation
-from catalog.search import facets, questions, rewriting, snippets, spelling
+from catalog.engine.client import Engine
+from catalog.index.generations import Generation
 from catalog.search.corpus import Corpus, Query
-from catalog.search.marking import Marker
 from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Hit, Mode, Results, SearchRequest
-from catalog.search.parser import Parsed, parse
-from catalog.search.plan import Loosen, Plan
-from catalog.search.syntax import Node, Word
+from catalog.search.query import rewriting
+from catalog.search.query.parser import Parsed, parse
+from catalog.search.query.syntax import Node, Word
+from catalog.search.results import facets, snippets
+from catalog.search.results.marking import Marker
+from catalog.search.scoring import questions
+from catalog.search.scoring.plan import Loosen, Plan
+from catalog.search.vocabulary import spelling
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
 

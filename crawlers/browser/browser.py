@@ -7,11 +7,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from catalog.connect import ports_in_use
+from catalog.engine.connect import ports_in_use
 from crawlers.browser.finding import INSTALL, find_chromium
 from crawlers.browser.reach import Reach, resolve
+from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
-from crawlers.visits import Refusal
 from sites.errors import ConfigError
 
 if TYPE_CHECKING:

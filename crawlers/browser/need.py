@@ -7,7 +7,7 @@ from collections import Counter
 from selectolax.lexbor import LexborHTMLParser
 
 from catalog.content import unpack
-from pipelines.reading import Reading
+from pipelines.reading.reply import Reading
 
 FEW_CHARACTERS, FEW_LINKS = 200, 10
 TRIALS = 3  # of one set of scripts, before they count as adding nothing

@@ -9,15 +9,15 @@ from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.http import Response
 
 from crawlers.browser.reach import Reach, is_public, resolve
-from crawlers.credentials import Credentials, add_cookies, cookies_in
-from crawlers.download import Client
-from crawlers.headers import redirect_target
+from crawlers.fetching.credentials import Credentials, add_cookies, cookies_in
+from crawlers.fetching.download import Client
+from crawlers.fetching.headers import redirect_target
+from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
 from crawlers.middlewares.cookies import CookiesMiddleware
 from crawlers.middlewares.login import LoginMiddleware
 from crawlers.middlewares.logout import LogoutMiddleware
-from crawlers.visits import Refusal
-from sites.scope import origin_of, place_of
+from sites.urls.scope import origin_of, place_of
 
 MAX_REDIRECTS = 10
 CACHE_BYTES = 64 * 2**20

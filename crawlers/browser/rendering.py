@@ -14,10 +14,10 @@ from crawlers.browser.chromium import Chromium
 from crawlers.browser.need import FEW_CHARACTERS
 from crawlers.browser.network import Network
 from crawlers.browser.traffic import Traffic
-from crawlers.credentials import cookies_in
-from crawlers.download import too_large
-from crawlers.visits import Refusal
-from sites.scope import origin_of
+from crawlers.fetching.credentials import cookies_in
+from crawlers.fetching.download import too_large
+from crawlers.frontier.visits import Refusal
+from sites.urls.scope import origin_of
 
 POLL_SECONDS = 0.1
 QUIET_POLLS = 4  # with nothing loading. Not a time, which also passes while a busy machine holds the page up

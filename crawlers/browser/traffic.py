@@ -11,11 +11,11 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
 from crawlers.browser.network import Network
-from crawlers.headers import all_values
-from crawlers.visits import Refusal, header
+from crawlers.fetching.headers import all_values
+from crawlers.frontier.visits import Refusal, header
 from sites.errors import SiteseekError
-from sites.links import absolute
-from sites.scope import origin_of, place_of
+from sites.urls.links import absolute
+from sites.urls.scope import origin_of, place_of
 
 MAX_REQUESTS = 1000
 MAX_RELOADS = 2

@@ -8,14 +8,14 @@ import msgspec
 
 from crawlers.crew.board import Entry, Notice
 from crawlers.crew.member import Member
-from crawlers.visits import Visit
+from crawlers.frontier.visits import Visit
 from sites.site import Site
 
 REMEMBERED = 200_000  # offers. One that was forgotten is made again, and the board ignores it
 
 
 class SharedFrontier:
-    """It behaves as crawlers.frontier.Frontier does."""
+    """It behaves as crawlers.frontier.waiting.Frontier does."""
 
     def __init__(self, site: Site, member: Member) -> None:
         self._member, self._in_levels = member, site.max_depth is not None

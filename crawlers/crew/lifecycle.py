@@ -11,15 +11,15 @@ import time
 import msgspec
 from scrapy.crawler import Crawler
 
-from catalog.client import EngineError
-from catalog.lease import Lease, LeaseLost, holder_of
-from catalog.runs import get_run
+from catalog.engine.client import EngineError
+from catalog.history.runs import get_run
+from catalog.index.lease import Lease, LeaseLost, holder_of
 from crawlers.crew.board import BoardError
 from crawlers.crew.nodes import recruit, workers_of
-from crawlers.lead import Lead
-from crawlers.lifecycle import Lifecycle
+from crawlers.jobs.lead import Lead
+from crawlers.jobs.lifecycle import Lifecycle
+from crawlers.jobs.tally import Tally, total
 from crawlers.login.steps import LoginFailed
-from crawlers.tally import Tally, total
 from pipelines.running import describe
 from sites.errors import SiteseekError
 

@@ -8,11 +8,11 @@ import socket
 
 import msgspec
 
-from catalog.runs import Run
-from catalog.store import Sweeps
+from catalog.history.runs import Run
+from catalog.index.store import Sweeps
 from crawlers.crew.board import Board, BoardError, Call, Entry, Notice, Standing
-from crawlers.facts import Facts
-from crawlers.frontier import MAX_LOOKS, MAX_TRIES, max_visits
+from crawlers.frontier.facts import Facts
+from crawlers.frontier.waiting import MAX_LOOKS, MAX_TRIES, max_visits
 from sites.settings.valkey import ValkeySettings
 from sites.site import Site
 

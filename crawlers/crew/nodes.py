@@ -2,9 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from catalog.client import Engine
-from catalog.runs import Run
-from crawlers.scrapyd_client import Scrapyd, job_arguments
+from catalog.engine.client import Engine
+from catalog.history.runs import Run
+from crawlers.jobs.scrapyd.client import Scrapyd, job_arguments
 from sites.errors import SiteseekError
 from sites.settings.scrapyd import ScrapydSettings
 

@@ -7,10 +7,10 @@ from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
-from crawlers.visits import header
+from crawlers.frontier.visits import header
 from pipelines.extractors.base import ExtractionError
 from pipelines.extractors.html.nesting import check_nesting
-from sites.links import absolute
+from sites.urls.links import absolute
 
 MAX_BYTES = 2 * 2**20  # no login page is longer
 

@@ -5,13 +5,13 @@ from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
-from crawlers.headers import redirect_target
+from crawlers.fetching.headers import redirect_target
+from crawlers.frontier.visits import header
 from crawlers.login.forms import MAX_BYTES, Form, Page
-from crawlers.visits import header
-from sites.links import absolute
-from sites.logout import is_logout_url
-from sites.scope import Place, place_of
 from sites.settings.members import Login
+from sites.urls.links import absolute
+from sites.urls.logout import is_logout_url
+from sites.urls.scope import Place, place_of
 
 MESSAGE_CHARACTERS = 200  # that a login page may add, such as "Your session has expired"
 _DENIALS = (401, 403, 419, 440)  # the last two are Laravel's and IIS's for a session that has expired

@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlers.credentials import Credentials
-from crawlers.download import Client
+from crawlers.fetching.credentials import Credentials
+from crawlers.fetching.download import Client
+from crawlers.frontier.visits import Refusal
 from crawlers.login.gate import Gate
 from crawlers.login.steps import Attempt, LoginFailed
 from crawlers.middlewares.cookies import CookiesMiddleware
-from crawlers.visits import Refusal
 from sites.site import Site
 
 PAUSES = (0.5, 2.0)  # before trying again when the site is in trouble. A refusal is final: accounts get locked

@@ -7,19 +7,19 @@ from scrapy import Request
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
-from crawlers.credentials import Credentials, form_secrets
-from crawlers.download import Client
-from crawlers.headers import redirect_target
+from crawlers.fetching.credentials import Credentials, form_secrets
+from crawlers.fetching.download import Client
+from crawlers.fetching.headers import redirect_target
+from crawlers.frontier.visits import Refusal
 from crawlers.login.forms import Form, Page
 from crawlers.login.gate import Gate
-from crawlers.visits import Refusal
 from sites.errors import SiteseekError
-from sites.links import absolute
-from sites.logout import is_logout_url
-from sites.scope import origin_of, place_of
 from sites.settings.crawl import is_web
 from sites.settings.members import Login
 from sites.site import Site
+from sites.urls.links import absolute
+from sites.urls.logout import is_logout_url
+from sites.urls.scope import origin_of, place_of
 
 MAX_REDIRECTS = 15
 

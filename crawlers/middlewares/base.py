@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlers.crawl import Crawl
-from crawlers.visits import Finding
+from crawlers.frontier.visits import Finding
 
 Middleware = TypeVar("Middleware")
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 from scrapy import Request
 from scrapy.http import Response
 
-from catalog.store import Record
+from catalog.index.store import Record
+from crawlers.frontier.visits import visit_of
 from crawlers.middlewares.base import Component
-from crawlers.visits import visit_of
 
 RESUME_WITHIN = timedelta(hours=12)
 

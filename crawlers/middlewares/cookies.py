@@ -4,9 +4,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlers.credentials import Credentials
+from crawlers.fetching.credentials import Credentials
 from crawlers.middlewares.base import Component
-from sites.scope import origin_of
+from sites.urls.scope import origin_of
 
 
 class CookiesMiddleware(Component):

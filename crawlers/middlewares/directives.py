@@ -2,8 +2,8 @@
 
 from scrapy.http import Response
 
+from crawlers.frontier.visits import Finding
 from crawlers.middlewares.base import FindingMiddleware
-from crawlers.visits import Finding
 from sites.robots import forbidding
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlers.download import too_large
+from crawlers.fetching.download import too_large
+from crawlers.frontier.visits import Refusal, visit_of
 from crawlers.middlewares.base import Component
-from crawlers.visits import Refusal, visit_of
 
 
 class FolderMiddleware(Component):

@@ -7,10 +7,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from catalog.store import listing_key
+from catalog.index.store import listing_key
+from crawlers.frontier.visits import Finding, Visit
 from crawlers.middlewares.base import FindingMiddleware
-from crawlers.visits import Finding, Visit
-from sites.identity import CACHED_URLS
+from sites.urls.identity import CACHED_URLS
 
 MAX_REDIRECTS = 20
 MAX_COOKIES = 4  # set along one chain, after which a redirect to itself is a loop

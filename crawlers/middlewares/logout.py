@@ -5,9 +5,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from crawlers.frontier.visits import Finding, Refusal, visit_of
 from crawlers.middlewares.base import Component, FindingMiddleware
-from crawlers.visits import Finding, Refusal, visit_of
-from sites.logout import is_logout_url
+from sites.urls.logout import is_logout_url
 
 
 class LogoutMiddleware(Component):

@@ -9,13 +9,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from catalog.content import unpack
-from crawlers.headers import redirect_target, source_of
+from crawlers.fetching.headers import redirect_target, source_of
+from crawlers.frontier.visits import Finding, Refusal
 from crawlers.middlewares.base import FindingMiddleware
-from crawlers.visits import Finding, Refusal
 from pipelines.extractors.base import ExtractionError
-from pipelines.not_found import Apology
-from pipelines.reading import Reading, Task
-from sites.scope import Place
+from pipelines.reading.not_found import Apology
+from pipelines.reading.reply import Reading, Task
+from sites.urls.scope import Place
 
 PROBE = "siteseek-asks-for-a-missing-page"
 MAX_VARYING = 200  # characters of times and ids

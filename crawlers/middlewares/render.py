@@ -11,13 +11,13 @@ from scrapy.http import Response
 
 from crawlers.browser.browser import Browser
 from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, has_gained, is_placeholder, is_thin, scripts_of
+from crawlers.fetching.recording import Recorder
+from crawlers.frontier.visits import Finding, Refusal, Visit, header
 from crawlers.middlewares.base import FindingMiddleware
 from crawlers.middlewares.cookies import CookiesMiddleware
 from crawlers.middlewares.login import LoginMiddleware
 from crawlers.middlewares.logout import LogoutMiddleware
-from crawlers.recording import Recorder
-from crawlers.visits import Finding, Refusal, Visit, header
-from pipelines.reading import Reading
+from pipelines.reading.reply import Reading
 from sites.errors import SiteseekError
 
 if TYPE_CHECKING:

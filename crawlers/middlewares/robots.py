@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from catalog.store import Record, robots_key
+from catalog.index.store import Record, robots_key
+from crawlers.frontier.visits import Refusal, header, refusal_of, visit_of
 from crawlers.middlewares.base import Component
-from crawlers.visits import Refusal, header, refusal_of, visit_of
-from sites.links import absolute
 from sites.robots import MAX_BYTES, RobotsTxt
-from sites.scope import origin_of
+from sites.urls.links import absolute
+from sites.urls.scope import origin_of
 
 MAX_REDIRECTS = 5
 FRESH_SECONDS = 24 * 3600

@@ -11,9 +11,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
-from crawlers.headers import retry_after
+from crawlers.fetching.headers import retry_after
+from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
-from crawlers.visits import Refusal
 
 # The automatic throttle aims at this many requests in flight, judging by how long the host takes to answer.
 IN_FLIGHT = 2

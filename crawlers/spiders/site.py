@@ -11,22 +11,22 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from catalog.store import listing_key, robots_key
-from crawlers.arguments import crawl_from_arguments
+from catalog.index.store import listing_key, robots_key
 from crawlers.crawl import Crawl
 from crawlers.crew.nodes import workers_of
+from crawlers.fetching.recording import Recorder
+from crawlers.frontier.visits import Finding, Refusal, Visit
+from crawlers.jobs.arguments import crawl_from_arguments
 from crawlers.middlewares.robots import RobotsMiddleware
 from crawlers.middlewares.throttle import MOST_IN_FLIGHT
-from crawlers.recording import Recorder
-from crawlers.visits import Finding, Refusal, Visit
 from sites.errors import SiteseekError
 from sites.folders import Folder
-from sites.links import absolute
-from sites.scope import are_twins, origin_of
 from sites.settings.crawl import is_web
+from sites.urls.links import absolute
+from sites.urls.scope import are_twins, origin_of
 
 CREW = {
-    "EXTENSIONS": {"crawlers.lifecycle.Lifecycle": None, "crawlers.crew.lifecycle.CrewLifecycle": 10},
+    "EXTENSIONS": {"crawlers.jobs.lifecycle.Lifecycle": None, "crawlers.crew.lifecycle.CrewLifecycle": 10},
     "DOWNLOADER_MIDDLEWARES": {
         "crawlers.middlewares.throttle.ThrottleMiddleware": None,
         "crawlers.crew.throttle.CrewThrottleMiddleware": 600,
@@ -35,7 +35,7 @@ CREW = {
 
 
 class SiteSpider(Spider):
-    """`scrapy crawl site -a site=NAME`. crawlers.arguments lists the other arguments."""
+    """`scrapy crawl site -a site=NAME`. crawlers.jobs.arguments lists the other arguments."""
 
     name = "site"
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from catalog.store import Record
+from catalog.index.store import Record
 
 
 class Chain(NamedTuple):

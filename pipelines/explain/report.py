@@ -10,16 +10,16 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from catalog.client import Engine
-from catalog.generations import live_generation
+from catalog.engine.client import Engine
+from catalog.index.generations import live_generation
+from catalog.index.store import ENDLESS, Record, Store
 from catalog.search import keywords
 from catalog.search.model import FacetValue
-from catalog.store import ENDLESS, Record, Store
 from pipelines.explain.redirects import follow
 from pipelines.scoping import scope_of
-from sites.identity import CACHED_URLS, Identity
-from sites.scope import Scope, extension_of
 from sites.site import Site
+from sites.urls.identity import CACHED_URLS, Identity
+from sites.urls.scope import Scope, extension_of
 
 MAX_SOURCES = 20
 SECTIONS = ("broken", "redirects", "skipped", "endless")

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import msgspec
 
-from catalog.client import Engine
-from catalog.store import Store
+from catalog.engine.client import Engine
+from catalog.index.store import Store
 from pipelines.scoping import scope_of
-from sites.identity import Identity
 from sites.site import Site
+from sites.urls.identity import Identity
 
 MAX_URLS = 200_000
 MAX_SECONDS = 30

@@ -4,22 +4,22 @@ from datetime import datetime, timedelta
 
 import msgspec
 
-from catalog.building import Published, find_page
-from catalog.client import Engine
 from catalog.content import unpack
-from catalog.generations import live_generation
-from catalog.runs import recent_runs
-from catalog.store import Record, Store, listing_key, robots_key
+from catalog.engine.client import Engine
+from catalog.history.runs import recent_runs
+from catalog.index.building import Published, find_page
+from catalog.index.generations import live_generation
+from catalog.index.store import Record, Store, listing_key, robots_key
 from pipelines.explain.redirects import follow
 from pipelines.scoping import scope_of
 from sites.config import Config
 from sites.folders import folders_of
-from sites.identity import Identity
-from sites.links import absolute
 from sites.robots import RobotsTxt, forbidding
-from sites.scope import are_twins, origin_of
 from sites.settings.base import expand_home
 from sites.site import Site
+from sites.urls.identity import Identity
+from sites.urls.links import absolute
+from sites.urls.scope import are_twins, origin_of
 
 MAX_SOURCES = 100
 

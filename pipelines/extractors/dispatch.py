@@ -1,10 +1,11 @@
 """Finds the extractor of a file, and makes what it returns or raises fit for the store."""
 
 from catalog.content import Content
-from pipelines.extractors import metadata, registry
+from pipelines.extractors import metadata
 from pipelines.extractors.base import ExtractionError, Source, TooLarge, Unsupported, unreadable
 from pipelines.extractors.blocks import clean
-from pipelines.extractors.detection import detect
+from pipelines.extractors.formats import registry
+from pipelines.extractors.formats.detection import detect
 from sites.site import Site
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from catalog.client import Engine
-from catalog.generations import live_generation
-from catalog.portable import carried_pages
+from catalog.engine.client import Engine
+from catalog.index.generations import live_generation
+from catalog.index.portable import carried_pages
 from pipelines.portable.container import pack
 from pipelines.portable.manifest import CARRIED_SETTINGS, Manifest, joined
 from sites.errors import SiteseekError

@@ -10,9 +10,9 @@ import msgspec
 import tomlkit
 from pydantic import ValidationError
 
-from catalog.client import Engine
-from catalog.portable import checked_key, document_from
-from catalog.runs import Run, create_run
+from catalog.engine.client import Engine
+from catalog.history.runs import Run, create_run
+from catalog.index.portable import checked_key, document_from
 from pipelines.portable.container import BadCatalog, Container, received
 from pipelines.portable.manifest import CARRIED_SETTINGS, Manifest, joined
 from pipelines.publishing.release import release

@@ -5,10 +5,10 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from catalog.store import Record
+from catalog.index.store import Record
 from pipelines.publishing.spool import Spool
-from sites.identity import CACHED_URLS, Identity
-from sites.scope import Scope
+from sites.urls.identity import CACHED_URLS, Identity
+from sites.urls.scope import Scope
 
 MAX_REDIRECTS = 20
 

@@ -3,15 +3,15 @@
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
-from catalog import building
-from catalog.client import Engine
-from catalog.generations import live_generation
-from catalog.lease import Lease
-from catalog.runs import Run, create_run
-from catalog.store import Store
-from pipelines.publishing.excuses import Excuses
+from catalog.engine.client import Engine
+from catalog.history.runs import Run, create_run
+from catalog.index import building
+from catalog.index.generations import live_generation
+from catalog.index.lease import Lease
+from catalog.index.store import Store
+from pipelines.publishing.assembly import pages_of
+from pipelines.publishing.guard.excuses import Excuses
 from pipelines.publishing.inventory import Inventory
-from pipelines.publishing.pages import pages_of
 from pipelines.publishing.release import keep_live, release
 from pipelines.publishing.spool import Spool
 from pipelines.running import running

@@ -7,14 +7,14 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 
-from catalog import building
-from catalog.building import Document, Entry
-from catalog.client import Engine
-from catalog.generations import Generation, generations_of, live_generation, new_index_name
-from catalog.lease import Lease
-from catalog.runs import Run
-from catalog.swap import clean_up, previous_generation, swap
-from pipelines.publishing.guard import Excused, objection
+from catalog.engine.client import Engine
+from catalog.history.runs import Run
+from catalog.index import building
+from catalog.index.building import Document, Entry
+from catalog.index.generations import Generation, generations_of, live_generation, new_index_name
+from catalog.index.lease import Lease
+from catalog.index.swap import clean_up, previous_generation, swap
+from pipelines.publishing.guard.objections import Excused, objection
 from pipelines.publishing.spool import Spool
 from sites.errors import SiteseekError
 

@@ -13,9 +13,9 @@ def command(
     json: JsonOption = False,
 ) -> None:
     """Crawl and publish now. One site's failure does not stop the others."""
-    from catalog.connect import connect
-    from crawlers.jobs import queue_crawl
-    from crawlers.launch import crawl_sites
+    from catalog.engine.connect import connect
+    from crawlers.jobs.launch import crawl_sites
+    from crawlers.jobs.queueing import queue_crawl
     from sites.config import load_config
     from siteseek.progress import finish, showing_progress
 

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from crawlers.discovery_plan import DEFAULT_PORTS, DEFAULT_TIMEOUT, LOOPBACK_RATE, NETWORK_RATE, Plan, plan_discovery
+from crawlers.discovery.plan import DEFAULT_PORTS, DEFAULT_TIMEOUT, LOOPBACK_RATE, NETWORK_RATE, Plan, plan_discovery
 from sites.errors import ConfigError
 from siteseek.terminal import ConfigOption, JsonOption, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from crawlers.discovery_library import Addition
-    from crawlers.discovery_probe import Server
+    from crawlers.discovery.library import Addition
+    from crawlers.discovery.probe import Server
 
 
 def command(
@@ -27,7 +27,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Find the web servers in your organisation's own address range."""
-    from crawlers.discovery_library import Addition, add_servers, check_addable
+    from crawlers.discovery.library import Addition, add_servers, check_addable
     from sites.config import config_path
 
     plan = plan_discovery(addresses, ports, rate, timeout)
@@ -58,7 +58,7 @@ def _discover_with_progress(plan: Plan) -> "list[Server]":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from crawlers.discovery import discover
+    from crawlers.discovery.scanning import discover
 
     console = Console(stderr=True)
     found = 0

@@ -8,7 +8,7 @@ import typer
 from siteseek.terminal import ConfigOption, JsonOption, say, show, show_json
 
 if TYPE_CHECKING:
-    from catalog.local_engine import LocalEngine
+    from catalog.engine.local import LocalEngine
 
 command = typer.Typer(help="Start, stop or inspect the local engine.", no_args_is_help=True)
 
@@ -44,7 +44,7 @@ def status(config: ConfigOption = None, json: JsonOption = False) -> None:
 
 
 def _local_engine(given: Path | None) -> "LocalEngine":
-    from catalog.local_engine import LocalEngine
+    from catalog.engine.local import LocalEngine
     from siteseek.optional_config import config_or_defaults
 
     return LocalEngine(config_or_defaults(given).engine)

@@ -22,7 +22,7 @@ def command(
     """Write a site's live pages as a portable catalog, or send them to another installation."""
     from rich.filesize import decimal
 
-    from catalog.connect import connect
+    from catalog.engine.connect import connect
     from pipelines.portable.exporting import Export
     from pipelines.portable.sending import Destination
     from sites.config import load_config

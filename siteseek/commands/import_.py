@@ -15,7 +15,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Publish a portable catalog. A site that the configuration lacks is added, and is not crawled."""
-    from catalog.connect import connect
+    from catalog.engine.connect import connect
     from pipelines.portable.importing import import_catalog, verified
     from sites.config import config_path, load_config, parse_config
     from siteseek.progress import finish

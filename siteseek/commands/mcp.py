@@ -19,11 +19,12 @@ def command(
     if not importlib.util.find_spec("mcp"):
         raise ConfigError('This command needs the MCP SDK. Install Siteseek with its extra: pip install ".[mcp]"')
 
-    from catalog.ports import announce_port
+    from catalog.engine.ports import announce_port
     from sites.settings.web import DEFAULT_PROFILE
-    from webui import assistants, server
-    from webui.service import Service
-    from webui.tokens import token_secret
+    from webui.api import assistants
+    from webui.identity.tokens import token_secret
+    from webui.serving import server
+    from webui.serving.service import Service
 
     token_secret()
     service, profile = Service(config), profile.lower()

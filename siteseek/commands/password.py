@@ -14,7 +14,7 @@ def command(
 ) -> None:
     """Make a new admin password and print it. Every login ends."""
     from sites.config import load_config
-    from webui.admin.credentials import Vault, new_password
+    from webui.admin.login.credentials import Vault, new_password
 
     vault = Vault(load_config(config))
     password = _chosen() if choose else new_password()

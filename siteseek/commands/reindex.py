@@ -5,7 +5,7 @@ def command(
     site: SiteArgument, force: ForceOption = False, config: ConfigOption = None, json: JsonOption = False
 ) -> None:
     """Publish again from the store, without fetching."""
-    from catalog.connect import connect
+    from catalog.engine.connect import connect
     from pipelines.publishing.publish import reindex
     from sites.config import load_config
     from siteseek.progress import finish

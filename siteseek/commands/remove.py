@@ -3,8 +3,8 @@ from siteseek.terminal import ConfigOption, JsonOption, SiteArgument, show, show
 
 def command(site: SiteArgument, config: ConfigOption = None, json: JsonOption = False) -> None:
     """Delete a site's index, store and runs. Its table in the configuration stays."""
-    from catalog.connect import connect
-    from catalog.swap import remove_site
+    from catalog.engine.connect import connect
+    from catalog.index.swap import remove_site
     from sites.config import load_config
     from sites.settings.base import is_name
 

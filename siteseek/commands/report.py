@@ -24,7 +24,7 @@ def command(
     json: JsonOption = False,
 ) -> None:
     """List broken links, redirects, skipped files, endless URL spaces and frequent keywords."""
-    from catalog.connect import connect
+    from catalog.engine.connect import connect
     from pipelines.explain.report import report, to_csv
     from sites.config import load_config
 

@@ -12,8 +12,8 @@ def command(
     json: JsonOption = False,
 ) -> None:
     """Make the previous generation live again."""
-    from catalog.connect import connect
-    from catalog.swap import rollback
+    from catalog.engine.connect import connect
+    from catalog.index.swap import rollback
     from sites.config import load_config
 
     settings = load_config(config)

@@ -37,8 +37,8 @@ def command(
     json: JsonOption = False,
 ) -> None:
     """Search the published sites, members' pages included."""
-    from catalog.connect import connect
-    from catalog.generations import visible_generations
+    from catalog.engine.connect import connect
+    from catalog.index.generations import visible_generations
     from catalog.search import search
     from catalog.search.model import BadSearch, SearchRequest
     from sites.config import load_config

@@ -21,13 +21,14 @@ def command(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
 
-    from catalog.connect import connect
+    from catalog.engine.connect import connect
+    from catalog.engine.ports import announce_port
     from catalog.meaning.files import download
-    from catalog.ports import announce_port
-    from crawlers.news import keep_news_fresh
+    from crawlers.fetching.news_feeds import keep_news_fresh
     from siteseek.first_password import announce_admin
-    from webui import create_app, server
-    from webui.usage import usage_of
+    from webui import create_app
+    from webui.searches.usage import usage_of
+    from webui.serving import server
 
     app = create_app(config)
     service = app.extensions["siteseek"]

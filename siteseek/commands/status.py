@@ -3,16 +3,16 @@ from typing import TYPE_CHECKING, Any
 from siteseek.terminal import ConfigOption, JsonOption, SitesArgument, counted, show, show_json, show_table
 
 if TYPE_CHECKING:
-    from catalog.generations import Generation
-    from crawlers.status import SiteStatus
+    from catalog.index.generations import Generation
+    from crawlers.jobs.status import SiteStatus
 
 TIME = "%Y-%m-%d %H:%M"
 
 
 def command(sites: SitesArgument = None, config: ConfigOption = None, json: JsonOption = False) -> None:
     """Show each site's generations and latest runs."""
-    from catalog.connect import connect
-    from crawlers.status import site_status
+    from catalog.engine.connect import connect
+    from crawlers.jobs.status import site_status
     from sites.config import load_config
 
     settings = load_config(config)

@@ -8,7 +8,7 @@ import typer
 from siteseek.terminal import ConfigOption, say
 
 if TYPE_CHECKING:
-    from catalog.client import Engine
+    from catalog.engine.client import Engine
     from sites.config import Config
 
 

@@ -16,7 +16,7 @@ def command(
     json: JsonOption = False,
 ) -> None:
     """Say why a URL is in the index, or is not."""
-    from catalog.connect import connect
+    from catalog.engine.connect import connect
     from pipelines.explain.why import why
     from sites.config import load_config
 

@@ -21,8 +21,8 @@ def command(
     Its login is scrapyd.user and password_env, or else SCRAPYD_USERNAME and SCRAPYD_PASSWORD. It needs no
     configuration file: a job brings its site's settings and the engine's address.
     """
-    from catalog.pidfile import PidFile
-    from crawlers.scrapyd_node import Address
+    from catalog.engine.pidfile import PidFile
+    from crawlers.jobs.scrapyd.node import Address
     from sites.settings.base import secret
     from siteseek.optional_config import config_or_defaults
     from siteseek.supervisor.process import STOP_SECONDS, own_folder, until_signalled

@@ -2,8 +2,8 @@
 
 import contextlib
 
-from catalog.client import Engine
-from catalog.runs import Run, get_runs
+from catalog.engine.client import Engine
+from catalog.history.runs import Run, get_runs
 from siteseek.progress import result_lines, showing_progress
 from siteseek.terminal import say
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import tomlkit
 from pydantic import TypeAdapter, ValidationError
 
-from catalog.client import Engine
-from catalog.swap import remove_site
+from catalog.engine.client import Engine
+from catalog.index.swap import remove_site
 from sites.config import Config, config_path, load_config
 from sites.editing import add_sites, edit_config
 from sites.errors import ConfigError

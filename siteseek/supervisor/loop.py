@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from catalog.client import Engine
-from catalog.connect import connect
-from catalog.generations import live_generations
-from crawlers.schedule import Clock, is_scheduled
+from catalog.engine.client import Engine
+from catalog.engine.connect import connect
+from catalog.index.generations import live_generations
+from crawlers.jobs.schedule import Clock, is_scheduled
 from sites.config import Config, load_config
 from sites.errors import ConfigError, SiteseekError
 from siteseek.example import ExampleService

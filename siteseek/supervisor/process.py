@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from catalog.pidfile import PidFile, end_group
+from catalog.engine.pidfile import PidFile, end_group
 from sites.errors import ConfigError, SiteseekError
 from sites.locations import make_passable
 

@@ -8,17 +8,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 
-from catalog.connect import connect
-from catalog.local_engine import LocalEngine
-from catalog.pidfile import PidFile
-from catalog.ports import announce_port
-from crawlers import scrapyd_node
-from crawlers.jobs import shutting_down
-from crawlers.scrapyd_node import Address
+from catalog.engine.connect import connect
+from catalog.engine.local import LocalEngine
+from catalog.engine.pidfile import PidFile
+from catalog.engine.ports import announce_port
+from crawlers.jobs.queueing import shutting_down
+from crawlers.jobs.scrapyd import node as scrapyd_node
+from crawlers.jobs.scrapyd.node import Address
 from sites.config import Config
 from siteseek.supervisor.process import STOP_SECONDS, ServerProcess
 from siteseek.terminal import say
-from webui import server
+from webui.serving import server
 
 LOOPBACK = "127.0.0.1"
 LOG_BYTES = 4 * 1024 * 1024

@@ -2,7 +2,7 @@ import contextlib
 
 import pytest
 
-from catalog.client import Engine
+from catalog.engine.client import Engine
 from tests.faults.proxy import EngineProxy
 
 

@@ -2,9 +2,9 @@
 
 import time
 
-from catalog import indices, reads
-from catalog.generations import live_generation
-from catalog.runs import get_run, recent_runs
+from catalog.engine import indices, reads
+from catalog.history.runs import get_run, recent_runs
+from catalog.index.generations import live_generation
 from tests.faults.rig import SITE, live_documents
 
 EXIT_SECONDS = 60  # only keeps a process that never ends from hanging the suite

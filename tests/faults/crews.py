@@ -3,7 +3,7 @@
 import itertools
 import threading
 
-from catalog.lease import holder_of
+from catalog.index.lease import holder_of
 from tests.faults.kills import strike
 from tests.faults.rig import SITE
 from tests.support.crew import Crew

@@ -8,9 +8,9 @@ import time
 
 import psutil
 
-from catalog.runs import get_run
-from crawlers import jobs
-from crawlers.scrapyd_node import own_address
+from catalog.history.runs import get_run
+from crawlers.jobs import queueing
+from crawlers.jobs.scrapyd.node import own_address
 from tests.faults import checks
 from tests.faults.proxy import HangUp
 from tests.faults.rig import SITE
@@ -78,7 +78,7 @@ def kill_scrapyd(case):
     address, victims = own_address(owner.config), case.choose(["scrapyd"], ["scrapyd", "job"])
 
     def job():
-        return jobs.start_crawl(rig.crawler.engine, owner.config, SITE)
+        return queueing.start_crawl(rig.crawler.engine, owner.config, SITE)
 
     def state_of(run):
         return eventually(lambda: (latest := get_run(rig.engine, run.id)).done and latest, lambda: up.output).state

@@ -2,7 +2,7 @@
 
 import signal
 
-from catalog.lease import holder_of
+from catalog.index.lease import holder_of
 from tests.faults.rig import SITE
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import psutil
 
-from catalog import reads
-from catalog.client import Engine
-from catalog.generations import live_generation
-from catalog.local_engine import LocalEngine
-from catalog.swap import remove_site
+from catalog.engine import reads
+from catalog.engine.client import Engine
+from catalog.engine.local import LocalEngine
+from catalog.index.generations import live_generation
+from catalog.index.swap import remove_site
 from sites.settings.engine import EngineSettings
 from tests.faults.proxy import EngineProxy
 from tests.support.installation import Installation

@@ -16,13 +16,13 @@ import tomlkit
 import zstandard
 
 from catalog.content import Block, Content
-from catalog.documents import DERIVED, index_body, to_document
-from catalog.pages import Copy, Page
-from catalog.portable import document_from
-from catalog.search.marking import Marker
-from catalog.search.snippets import snippet
-from catalog.search.syntax import Word
-from catalog.search.weights import Weighted
+from catalog.index.documents import DERIVED, index_body, to_document
+from catalog.index.page import Copy, Page
+from catalog.index.portable import document_from
+from catalog.search.query.syntax import Word
+from catalog.search.results.marking import Marker
+from catalog.search.results.snippets import snippet
+from catalog.search.scoring.weights import Weighted
 from pipelines.portable.container import BadCatalog, pack
 from pipelines.portable.importing import settings_of, verified
 from pipelines.portable.manifest import CARRIED_SETTINGS, Manifest

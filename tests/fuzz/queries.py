@@ -3,12 +3,12 @@
 import json
 from collections import Counter
 
-from catalog.languages import analyzer_of
-from catalog.search import rewriting
-from catalog.search.matching import matching
-from catalog.search.parser import MAX_LENGTH, MAX_TERMS, parse
-from catalog.search.syntax import And, Filter, Not, Or, Phrase, Word, walk, wanted_words
-from catalog.search.tokens import MAX_SLOP, MAX_VALUE
+from catalog.language.languages import analyzer_of
+from catalog.search.query import rewriting
+from catalog.search.query.parser import MAX_LENGTH, MAX_TERMS, parse
+from catalog.search.query.syntax import And, Filter, Not, Or, Phrase, Word, walk, wanted_words
+from catalog.search.query.tokens import MAX_SLOP, MAX_VALUE
+from catalog.search.scoring.matching import matching
 from sites.site import Site
 
 TOKENS = [

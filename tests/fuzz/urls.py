@@ -7,12 +7,12 @@ import re
 
 import yarl
 
-from sites.address import without_session
-from sites.identity import Identity
-from sites.links import absolute
-from sites.presets import denied_by_preset
-from sites.scope import Scope, place_of
 from sites.site import Site
+from sites.urls.address import without_session
+from sites.urls.identity import Identity
+from sites.urls.links import absolute
+from sites.urls.presets import denied_by_preset
+from sites.urls.scope import Scope, place_of
 
 BASE = "https://example.org/docs/guide/index.html"
 TOKENS = [

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from catalog.runs import Run, create_run, save_run
+from catalog.history.runs import Run, create_run, save_run
 from pipelines import webhook
 from tests.support.supervised import unused_port
 from tests.support.web import Response, moved

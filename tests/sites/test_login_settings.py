@@ -1,8 +1,8 @@
 import pytest
 from pydantic import ValidationError
 
-from sites.logout import is_logout_text, is_logout_url
 from sites.site import Site
+from sites.urls.logout import is_logout_text, is_logout_url
 
 URL = "https://example.org/"
 

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 from werkzeug.datastructures import MultiDict
 
 from webui import create_app
-from webui.admin.credentials import Vault
+from webui.admin.login.credentials import Vault
 
 PASSWORD = "a password for the tests"
 

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from catalog.client import Engine, EngineError
-from catalog.local_engine import account, options, software
+from catalog.engine.client import Engine, EngineError
+from catalog.engine.local import account, options, software
 from sites.settings.engine import EngineSettings
 from tests.support.supervised import eventually, unused_port
 

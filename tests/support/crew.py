@@ -24,7 +24,7 @@ def valkey_program():
     with FileLock(prefix.parent / "install.lock"):
         if not (prefix / "siteseek-installed").exists():
             where = [EngineSettings().mirror, prefix, prefix.parent / "downloads"]
-            subprocess.run([sys.executable, "-m", "catalog.local_engine.download", *where, "valkey-server"], check=True)
+            subprocess.run([sys.executable, "-m", "catalog.engine.local.download", *where, "valkey-server"], check=True)
             (prefix / "siteseek-installed").touch()
     return prefix / "bin" / "valkey-server"
 

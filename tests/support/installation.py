@@ -7,8 +7,8 @@ import sys
 
 import tomlkit
 
-from catalog import indices, reads
-from catalog.generations import visible_generations
+from catalog.engine import indices, reads
+from catalog.index.generations import visible_generations
 from catalog.search import search
 from catalog.search.model import SearchRequest
 from pipelines.explain.why import why

@@ -3,11 +3,11 @@
 import re
 from datetime import UTC, datetime
 
-from catalog import bulk, indices
 from catalog.content import Block, Content
-from catalog.documents import index_body, to_document
-from catalog.generations import Generation, new_index_name
-from catalog.pages import Page
+from catalog.engine import bulk, indices
+from catalog.index.documents import index_body, to_document
+from catalog.index.generations import Generation, new_index_name
+from catalog.index.page import Page
 from catalog.search import search, suggest
 from catalog.search.model import SearchRequest
 from sites.site import Site

@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 import jwt
 import msgspec
 
-from catalog import building
 from catalog.content import Block, Content
-from catalog.generations import Generation, live_generation, new_index_name
-from catalog.lease import Lease
-from catalog.pages import Page
-from catalog.swap import swap
+from catalog.index import building
+from catalog.index.generations import Generation, live_generation, new_index_name
+from catalog.index.lease import Lease
+from catalog.index.page import Page
+from catalog.index.swap import swap
 
 SECRET = "a-secret-for-the-tests-0123456789abcdef"
 

@@ -8,21 +8,12 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from sites.errors import ConfigError, SiteseekError
-from webui.admin import (
-    access,
-    catalogs,
-    discovery,
-    generations,
-    insight,
-    inspection,
-    library,
-    profiles,
-    runs,
-    sessions,
-    settings,
-)
-from webui.admin.rendering import page, template_values
-from webui.rate_limit import TooFast
+from webui.admin import discovery, insight
+from webui.admin.editing import profiles, settings
+from webui.admin.layout import page, template_values
+from webui.admin.login import access, sessions
+from webui.admin.sites import catalogs, generations, inspection, library, runs
+from webui.serving.rate_limit import TooFast
 
 log = logging.getLogger(__name__)
 

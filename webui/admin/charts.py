@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from catalog.insight import Counts
-from catalog.runs import Run
+from catalog.history.insight import Counts
+from catalog.history.runs import Run
 from webui.admin import formats
 
 FEWEST_SLOTS = 12  # so that two bars do not fill the width

@@ -5,13 +5,13 @@ import threading
 from flask import Blueprint, current_app, flash, request
 from flask.typing import ResponseReturnValue
 
-from crawlers.discovery_library import add_servers, check_addable, start_url
-from crawlers.discovery_plan import DEFAULT_PORTS, Plan, plan_discovery
+from crawlers.discovery.library import add_servers, check_addable, start_url
+from crawlers.discovery.plan import DEFAULT_PORTS, Plan, plan_discovery
 from sites.errors import ConfigError
 from webui.admin import formats
-from webui.admin.rendering import page, see
+from webui.admin.layout import page, see
 from webui.admin.scan import Scan
-from webui.context import current
+from webui.serving.context import current
 
 blueprint = Blueprint("discovery", __name__, url_prefix="/discovery")
 

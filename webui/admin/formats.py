@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from babel.dates import format_timedelta
 from markupsafe import Markup, escape
 
-from catalog.runs import Run
+from catalog.history.runs import Run
 
 _TONES = {
     "good": ("published", "live", "indexed"),

@@ -4,18 +4,18 @@ import tomlkit
 from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
-from catalog import query_log
-from catalog.generations import Generation, visible_generations
-from catalog.insight import insight
+from catalog.history import query_log
+from catalog.history.insight import insight
+from catalog.index.generations import Generation, visible_generations
 from catalog.search import page_text, search
 from catalog.search.model import SearchRequest
 from sites.config import InvalidConfig
 from sites.editing import edit_config
+from webui.admin.editing.notations import read_row
+from webui.admin.editing.toml_edits import plain, set_value, set_values, value_at
 from webui.admin.formats import sentence
-from webui.admin.notations import read_row
-from webui.admin.rendering import page, see, site_named
-from webui.admin.toml_edits import plain, set_value, set_values, value_at
-from webui.context import current
+from webui.admin.layout import page, see, site_named
+from webui.serving.context import current
 
 blueprint = Blueprint("insight", __name__, url_prefix="/insight")
 

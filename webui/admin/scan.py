@@ -4,9 +4,9 @@ import logging
 import secrets
 import threading
 
-from crawlers.discovery import discover
-from crawlers.discovery_plan import Plan
-from crawlers.discovery_probe import Server
+from crawlers.discovery.plan import Plan
+from crawlers.discovery.probe import Server
+from crawlers.discovery.scanning import discover
 from sites.errors import SiteseekError
 
 log = logging.getLogger(__name__)

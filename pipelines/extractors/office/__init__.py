@@ -7,11 +7,12 @@ from typing import Any
 import office_oxide
 
 from catalog.content import Content
-from pipelines.extractors import mail, signatures
 from pipelines.extractors.base import ExtractionError, Locked, Source
 from pipelines.extractors.blocks import Outline
+from pipelines.extractors.formats import signatures
 from pipelines.extractors.office import biff, flat_xml, flow, ole, sheets
-from pipelines.extractors.package import Package, attribute, describe
+from pipelines.extractors.office.package import Package, attribute, describe
+from pipelines.extractors.text import mail
 from sites.site import Site
 
 _PARTLY_READ = "The file is damaged or cut short, so some of its text may be missing."

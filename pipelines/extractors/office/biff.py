@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Iterator
 
-from pipelines.extractors.code_pages import codec
+from pipelines.extractors.office.code_pages import codec
 from pipelines.extractors.office.sheets import Sheet
 
 BOF, FILEPASS, CODEPAGE, BOUNDSHEET = 0x0809, 0x002F, 0x0042, 0x0085

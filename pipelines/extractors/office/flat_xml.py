@@ -2,7 +2,7 @@
 
 from catalog.content import Content
 from pipelines.extractors.blocks import Outline
-from pipelines.extractors.package import Element, attribute, parse_xml
+from pipelines.extractors.office.package import Element, attribute, parse_xml
 
 
 def read_document(body: bytes) -> Content:

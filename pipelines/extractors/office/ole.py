@@ -7,7 +7,7 @@ import olefile
 
 from catalog.content import Content
 from pipelines.extractors.base import Locked
-from pipelines.extractors.code_pages import codec
+from pipelines.extractors.office.code_pages import codec
 
 NEEDS_PASSWORD = "It is an Office file that needs a password. Publish a copy without one to have it searched."
 

@@ -7,7 +7,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from pipelines.extractors.base import ExtractionError
-from pipelines.extractors.package import parse_xml
+from pipelines.extractors.office.package import parse_xml
 from pipelines.extractors.pdf.model import Line
 
 _FILLED_IN = "{http://www.xfa.org/schema/xfa-data/1.0/}data"

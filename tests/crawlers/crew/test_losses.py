@@ -7,10 +7,10 @@ import subprocess
 import psutil
 import pytest
 
-from catalog.generations import live_generation
-from catalog.lease import holder_of
-from catalog.runs import recent_runs
-from crawlers.jobs import start_crawl, stop_crawl, unfinished_runs
+from catalog.history.runs import recent_runs
+from catalog.index.generations import live_generation
+from catalog.index.lease import holder_of
+from crawlers.jobs.queueing import start_crawl, stop_crawl, unfinished_runs
 from tests.support.supervised import PATIENCE_SECONDS, eventually, unused_port
 from tests.support.web import anchors, page
 

@@ -6,8 +6,8 @@ import time
 from collections import Counter
 from itertools import pairwise
 
-from catalog import indices, reads
-from catalog.lease import holder_of
+from catalog.engine import indices, reads
+from catalog.index.lease import holder_of
 from tests.support.supervised import eventually
 from tests.support.web import Response, anchors, file, moved, page
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.admin import logged_in
-from webui.usage import usage_of
+from webui.searches.usage import usage_of
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from tests.support.admin import text_of
 from tests.support.installation import Installation
 from tests.support.serving import entry, publish, serving
 from tests.support.supervised import eventually
-from webui.admin.sessions import COOKIE
-from webui.server import MAX_BODY_BYTES
+from webui.admin.login.sessions import COOKIE
+from webui.serving.server import MAX_BODY_BYTES
 
 TOKEN = "a-token-for-the-tests"
 HOME = "https://example.org/"

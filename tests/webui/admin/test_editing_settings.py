@@ -11,8 +11,8 @@ from sites.settings.web import Profile
 from sites.site import Site
 from tests.support.admin import text_of
 from tests.support.serving import refusing_url
-from webui.admin.notations import notation_for
-from webui.admin.toml_edits import set_values, value_at
+from webui.admin.editing.notations import notation_for
+from webui.admin.editing.toml_edits import set_values, value_at
 
 SITES = r"""
 # The public site

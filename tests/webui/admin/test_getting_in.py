@@ -10,9 +10,9 @@ import urllib3
 
 from tests.support.admin import PASSWORD, Admin, text_of, with_password
 from tests.support.serving import serving
-from webui.admin.access import ATTEMPTS_PER_MINUTE
-from webui.admin.credentials import Vault
-from webui.admin.sessions import COOKIE
+from webui.admin.login.access import ATTEMPTS_PER_MINUTE
+from webui.admin.login.credentials import Vault
+from webui.admin.login.sessions import COOKIE
 
 ARGUMENTS = {"name": "main", "table": "web", "product": "kibana"}
 
@@ -79,7 +79,7 @@ def test_attempts_are_limited_for_each_address(visitor):
 
 
 def test_attempts_from_many_addresses_are_limited_but_do_not_lock_out_the_machine_itself(visitor, monkeypatch):
-    monkeypatch.setattr("webui.admin.access.ALL_ATTEMPTS_PER_MINUTE", 2)
+    monkeypatch.setattr("webui.admin.login.access.ALL_ATTEMPTS_PER_MINUTE", 2)
     statuses = [visitor.log_in("wrong", environ_base={"REMOTE_ADDR": f"192.0.2.{n}"}).status_code for n in range(3)]
     assert statuses == [401, 401, 429]
     visitor.log_in()

@@ -7,7 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from catalog.insight import insight
+from catalog.history.insight import insight
 from tests.support.browser import serious_violations
 from tests.support.installation import Installation
 from tests.support.pages import prose

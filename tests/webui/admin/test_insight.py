@@ -4,15 +4,16 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from catalog import indices, query_log, reads
-from catalog.client import EngineDown
-from catalog.insight import insight
-from catalog.query_log import Click, Search
-from catalog.runs import create_run, end_run
+from catalog.engine import indices, reads
+from catalog.engine.client import EngineDown
+from catalog.history import query_log
+from catalog.history.insight import insight
+from catalog.history.query_log import Click, Search
+from catalog.history.runs import create_run, end_run
 from tests.support.admin import text_of
 from tests.support.serving import entry, publish, refusing_url
 from tests.support.supervised import eventually
-from webui.usage import usage_of
+from webui.searches.usage import usage_of
 
 QUOKKA, LEAVE = "https://example.org/quokka", "https://example.org/leave"
 SECRET_PAGE = "https://staff.example/pay"
@@ -20,7 +21,7 @@ SECRET_PAGE = "https://staff.example/pay"
 
 @pytest.fixture(autouse=True)
 def sites(admin, siteseek, monkeypatch):
-    monkeypatch.setattr("webui.log_writer.GATHER_SECONDS", 0.05)
+    monkeypatch.setattr("webui.searches.log_writer.GATHER_SECONDS", 0.05)
     siteseek.site("https://example.org/")
     siteseek.site("https://staff.example/", "former")  # it was crawled for roles that it no longer names
     siteseek.site("https://staff.example/", "staff", roles=["staff"])

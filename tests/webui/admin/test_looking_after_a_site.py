@@ -5,8 +5,8 @@ import csv
 
 import pytest
 
-from catalog.generations import generations_of
-from catalog.lease import Lease
+from catalog.index.generations import generations_of
+from catalog.index.lease import Lease
 from tests.support.admin import logged_in, text_of
 from tests.support.installation import Installation
 from tests.support.pages import prose

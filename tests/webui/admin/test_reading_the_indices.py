@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from catalog.insight import insight
+from catalog.history.insight import insight
 from es_mappings.dashboards import PRODUCTS
 from tests.support.admin import logged_in
 from tests.support.installation import Installation

@@ -1,0 +1,91 @@
+"""Bulk requests in which no item is lost in silence."""
+
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import msgspec
+
+from catalog.engine.client import Engine, EngineDown, EngineError, describe_failure
+
+BATCH_BYTES = 2 * 1024 * 1024
+RETRY_PAUSES = (0.1, 0.4, 1, 2, 4, 8, 15)
+_RETRY_STATUSES = (429, 500, 502, 503, 504)
+
+
+def put(key: str, document: Any) -> bytes:
+    return _lines({"index": {"_id": key}}, document)
+
+
+def update(key: str, fields: Any) -> bytes:
+    return _lines({"update": {"_id": key}}, {"doc": fields})
+
+
+def delete(key: str) -> bytes:
+    return _lines({"delete": {"_id": key}})
+
+
+def _lines(*values: Any) -> bytes:
+    return _ENCODER.encode_lines(values)
+
+
+_ENCODER = msgspec.json.Encoder()
+
+
+def send(engine: Engine, index: str, actions: list[bytes]) -> None:
+    """Apply every action or raise. Each may be repeated safely, so what failed for a passing cause is sent again."""
+    for pause in (*RETRY_PAUSES, None):
+        try:
+            actions, cause = _attempt(engine, index, actions)
+        except EngineDown as error:
+            cause = error
+        if not actions:
+            return
+        if pause is None:
+            raise cause
+        time.sleep(pause)
+
+
+def _attempt(engine: Engine, index: str, actions: list[bytes]) -> tuple[list[bytes], EngineError]:
+    params = {"filter_path": "items.*._id,items.*.status,items.*.error"}
+    items = engine.request("POST", f"/{index}/_bulk", b"".join(actions), params=params, timeout=300)["items"]
+    again, cause = [], EngineError("")
+    for action, item in zip(actions, items, strict=True):
+        (result,) = item.values()
+        if "error" in result:
+            kind, reason = describe_failure(result)
+            cause = EngineError(f"{index} refused document {result['_id']} ({kind}): {reason}", result["status"], kind)
+            if result["status"] not in _RETRY_STATUSES:
+                raise cause
+            again.append(action)
+    return again, cause
+
+
+def send_all(engine: Engine, index: str, actions: Iterable[bytes], parallel: int = 2) -> int:
+    """Stream actions on distinct ids, making the next batch while earlier ones are indexed. Returns their number."""
+    count = 0
+    sending: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(parallel) as threads:
+        for batch in _batches(actions):
+            if len(sending) > parallel:
+                sending.popleft().result()
+            sending.append(threads.submit(send, engine, index, batch))
+            count += len(batch)
+        for future in sending:
+            future.result()
+    return count
+
+
+def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    size = 0
+    for action in actions:
+        if batch and size + len(action) > BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(action)
+        size += len(action)
+    if batch:
+        yield batch

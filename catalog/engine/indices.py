@@ -1,0 +1,75 @@
+"""Names, creation and format versions of the indices."""
+
+import time
+from typing import Any
+
+from catalog.engine.client import Engine, EngineError
+from sites.errors import SiteseekError
+
+FORMAT = 1
+FILLING_SECONDS = 600
+
+
+def site_alias(engine: Engine, site: str) -> str:
+    return f"{engine.prefix}-site-{site}"
+
+
+def public_alias(engine: Engine) -> str:
+    return f"{engine.prefix}-public"
+
+
+def replication(engine: Engine) -> dict[str, Any]:
+    if engine.settings.replicas is None:
+        return {"auto_expand_replicas": "0-1"}
+    return {"auto_expand_replicas": "false", "number_of_replicas": engine.settings.replicas}
+
+
+def create(engine: Engine, index: str, body: dict[str, Any], *, sharded: bool = False) -> None:
+    """Create an index that records its format version."""
+    shards = {"number_of_shards": engine.settings.shards if sharded else 1}
+    body["settings"] = body.get("settings", {}) | shards | replication(engine)
+    body["mappings"]["_meta"] = body["mappings"].get("_meta", {}) | {"format": FORMAT}
+    engine.request("PUT", f"/{index}", body, timeout=120)
+
+
+def ensure(engine: Engine, index: str, body: dict[str, Any], *, sharded: bool = False) -> None:
+    """Create an index unless it is there, and wait until it can be read. Refuse one from a newer release."""
+    found = engine.request("GET", f"/{index}/_mapping", missing_ok=True)
+    if found is None:
+        try:
+            return create(engine, index, body, sharded=sharded)
+        except EngineError as error:
+            if error.kind != "resource_already_exists_exception":
+                raise
+    else:
+        check_format(index, found[index]["mappings"].get("_meta", {}))
+    return wait_until_open(engine, index, 60)
+
+
+def wait_until_open(engine: Engine, index: str, seconds: int) -> None:
+    """A new index counts as yellow while its primaries are still starting, so ask the shards themselves.
+
+    While one is being filled, as a large clone is, the wait goes on for up to FILLING_SECONDS more.
+    """
+    began = last_busy = time.monotonic()
+    while time.monotonic() < min(last_busy, began + FILLING_SECONDS) + seconds:
+        health = engine.request("GET", f"/_cluster/health/{index}", params={"level": "shards"})["indices"][index]
+        if all(shard["primary_active"] for shard in health["shards"].values()):
+            return
+        if health["initializing_shards"]:
+            last_busy = time.monotonic()
+        time.sleep(0.05)
+    raise EngineError(f"{index} did not become available. Check the engine's health and its free disk space.")
+
+
+def check_format(index: str, meta: dict[str, Any]) -> None:
+    if meta.get("format", FORMAT) > FORMAT:
+        raise SiteseekError(f"{index} has format {meta['format']}, and this release reads {FORMAT}. Upgrade Siteseek.")
+
+
+def delete(engine: Engine, index: str) -> None:
+    engine.request("DELETE", f"/{index}", missing_ok=True, timeout=120)
+
+
+def refresh(engine: Engine, index: str) -> None:
+    engine.request("POST", f"/{index}/_refresh", timeout=600)

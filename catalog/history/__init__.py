@@ -1,0 +1,1 @@
+"""What has happened: runs, the query log and what it adds up to, and the items of news feeds."""

@@ -1,0 +1,117 @@
+"""Write a new generation, from nothing or as a clone of the live one."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+import es_mappings
+from catalog.engine import bulk, indices, reads
+from catalog.engine.client import Engine
+from catalog.index.documents import index_body, to_document
+from catalog.index.generations import Generation, describe
+from catalog.index.page import Copy, Page
+
+
+class Entry(msgspec.Struct, gc=False):
+    """What publishing compares of a document. These are fields of every document."""
+
+    url: str
+    hash: str
+    text_hash: str
+    characters: int
+    type: str
+
+
+class Document(msgspec.Struct, gc=False):
+    key: str
+    entry: Entry
+    source: bytes  # JSON
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()[:32]
+
+
+def document_of(page: Page) -> Document:
+    fields = to_document(page)
+    fields |= {"copies": page.copies, "copy_keys": [copy.key for copy in page.copies]}
+    return seal(page.key, fields)
+
+
+def seal(key: str, fields: dict[str, Any]) -> Document:
+    """Add the fields of Entry to a document, or make them anew."""
+    for name in ("hash", "text_hash", "characters"):
+        fields.pop(name, None)
+    text = fields["text"]
+    whole = digest(msgspec.json.encode(fields, order="sorted"))
+    entry = Entry(fields["url"], whole, digest(text.encode()), len(text), fields["type"])
+    return Document(key, entry, msgspec.json.encode(fields | msgspec.structs.asdict(entry)))
+
+
+def _body() -> dict[str, Any]:
+    body = index_body()
+    body["mappings"]["properties"] |= es_mappings.load("bookkeeping")
+    return body
+
+
+def layout(engine: Engine) -> str:
+    """Only a generation with the same layout can be cloned."""
+    return digest(msgspec.json.encode([_body(), engine.settings.shards], order="sorted"))
+
+
+def entries_of(engine: Engine, generation: Generation) -> Iterator[tuple[str, Entry]]:
+    found = reads.scan(engine, generation.index, None, list(Entry.__struct_fields__), batch=2000)
+    return ((key, msgspec.convert(source, Entry)) for key, source in found)
+
+
+class Published(msgspec.Struct):
+    """A live page, as `why` needs it."""
+
+    url: str
+    title: str
+    text: str
+    copies: list[Copy] = []
+
+
+def find_page(engine: Engine, generation: Generation, key: str) -> Published | None:
+    """The page with this key, or the one that it was folded into."""
+    query = {"bool": {"should": [{"ids": {"values": [key]}}, {"term": {"copy_keys": key}}]}}
+    body = {"query": query, "size": 1, "_source": list(Published.__struct_fields__)}
+    hits = reads.search(engine, [generation.index], body)["hits"]["hits"]
+    return msgspec.convert(hits[0]["_source"], Published) if hits else None
+
+
+def create(engine: Engine, generation: Generation) -> None:
+    body = _body()
+    body["settings"]["refresh_interval"] = "2s"  # or the last refresh has all to flush, on one core
+    body["mappings"]["_meta"] = describe(generation)
+    indices.create(engine, generation.index, body, sharded=True)
+
+
+def clone(engine: Engine, source: Generation, generation: Generation) -> None:
+    # A clone that inherits the block of a disk that was full can never start.
+    blocks = dict.fromkeys(f"index.blocks.{name}" for name in ("write", "read_only", "read_only_allow_delete"))
+    body = {"settings": blocks | indices.replication(engine)}
+    engine.request("POST", f"/{source.index}/_clone/{generation.index}", body, timeout=600)
+    indices.wait_until_open(engine, generation.index, 30)
+
+
+def write(engine: Engine, generation: Generation, documents: Iterable[Document], removed: Iterable[str] = ()) -> int:
+    """Returns how many documents were sent."""
+    bulk.send_all(engine, generation.index, map(bulk.delete, removed))
+    actions = (bulk.put(document.key, msgspec.Raw(document.source)) for document in documents)
+    return bulk.send_all(engine, generation.index, actions)
+
+
+def close(engine: Engine, generation: Generation) -> int:
+    """Make it searchable and immutable. Returns how many pages it holds."""
+    indices.refresh(engine, generation.index)
+    engine.request("PUT", f"/{generation.index}/_settings", {"index.blocks.write": True, "refresh_interval": "-1"})
+    counted = reads.search(engine, [generation.index], {"size": 0, "track_total_hits": True})
+    return int(counted["hits"]["total"]["value"])
+
+
+def save(engine: Engine, generation: Generation) -> None:
+    engine.request("PUT", f"/{generation.index}/_mapping", {"_meta": describe(generation)})

@@ -1,0 +1,106 @@
+"""Generations: the immutable indices of a site's pages, one of which its alias points at."""
+
+import secrets
+from collections.abc import Collection, Mapping
+from datetime import UTC, datetime
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import msgspec
+
+from catalog.engine import indices
+from catalog.engine.client import Engine
+from sites.site import Site
+
+
+class Generation(msgspec.Struct, kw_only=True, frozen=True):
+    """What an index records about itself. One that is not `complete` was abandoned, or is being written."""
+
+    index: str
+    site: str
+    created: datetime
+    complete: bool = False
+    audiences: list[list[str]] = []  # a visitor needs one role of each list
+    run: str = ""
+    replaces: str = ""  # the index that was live when it was made
+    pages: int = 0
+    characters: int = 0
+    deletions: int = 0  # documents replaced or deleted since the last build from nothing
+    layout: str = ""  # fingerprint of the mapping
+    source: str = ""  # fingerprint of the records and settings that it was made from
+    added: int = 0  # these three compare it with the one that it replaces
+    changed: int = 0
+    removed: int = 0
+    held: str = ""  # why the guard held it back; empty once it has been live
+
+
+_last_seen: WeakKeyDictionary[Engine, list[Generation]] = WeakKeyDictionary()
+
+
+def site_pattern(engine: Engine, site: str) -> str:
+    # A site's name has no dot, so one site's pattern never matches another's indices.
+    return f"{engine.prefix}-pages-{site}.*"
+
+
+def new_index_name(engine: Engine, site: str) -> str:
+    return site_pattern(engine, site).replace("*", f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}")
+
+
+def generations_of(engine: Engine, site: str) -> list[Generation]:
+    """Newest first."""
+    found = [generation for generation in _read(engine, site_pattern(engine, site)) if generation.site == site]
+    return sorted(found, key=lambda generation: generation.created, reverse=True)
+
+
+def live_generation(engine: Engine, site: str) -> Generation | None:
+    return next(iter(_read(engine, indices.site_alias(engine, site))), None)
+
+
+def live_generations(engine: Engine) -> dict[str, Generation]:
+    """By site. An index never changes its audience, so a swap cannot come between the two.
+
+    Every search asks this. Mappings are slow to read, so they are read only when an alias has moved.
+    """
+    aliases = indices.site_alias(engine, "*")
+    live = engine.request("GET", f"/{aliases}/_alias", missing_ok=True) or {}  # /_alias/... needs rights on all indices
+    known = _last_seen.get(engine, [])
+    if live.keys() != {generation.index for generation in known} or any(generation.held for generation in known):
+        known = _last_seen[engine] = _read(engine, aliases)
+    return {generation.site: generation for generation in known}
+
+
+def visible_generations(
+    engine: Engine, sites: Mapping[str, Site], roles: Collection[str] | None
+) -> dict[str, Generation]:
+    """The live generations that a visitor with these roles may search. The owner, whose roles are None, sees all.
+
+    Search these indices by name, not through the alias: the alias may move to pages with another audience.
+    """
+    live = live_generations(engine)
+    return {
+        name: live[name]
+        for name, site in sites.items()
+        if name in live and (roles is None or admits([site.audience, *live[name].audiences], roles))
+    }
+
+
+def admits(audiences: list[list[str]], roles: Collection[str]) -> bool:
+    return all(any(role in roles for role in audience) for audience in audiences if audience)
+
+
+def describe(generation: Generation) -> dict[str, Any]:
+    """The `_meta` of its index."""
+    return {"format": indices.FORMAT, "generation": msgspec.to_builtins(generation)}
+
+
+def _read(engine: Engine, target: str) -> list[Generation]:
+    params = {"filter_path": "*.mappings._meta", "ignore_unavailable": True}
+    found = []
+    for index, body in (engine.request("GET", f"/{target}/_mapping", params=params, missing_ok=True) or {}).items():
+        meta = body["mappings"]["_meta"]
+        indices.check_format(index, meta)
+        generation = msgspec.convert(meta["generation"], Generation)
+        if generation.index != index:  # a clone that still bears its source's description
+            generation = Generation(index=index, site=generation.site, created=generation.created)
+        found.append(generation)
+    return found

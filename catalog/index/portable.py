@@ -1,0 +1,74 @@
+"""Documents as they travel in a portable catalog: without the fields that the importing side works out itself."""
+
+import functools
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import msgspec
+
+from catalog.engine import reads
+from catalog.engine.client import Engine
+from catalog.index.building import Document, Entry, seal
+from catalog.index.documents import DERIVED, index_body, with_derived
+from catalog.index.generations import Generation
+from catalog.index.page import Copy
+
+_NOT_CARRIED = {"site", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url", "type"}
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+
+
+class _Shape(msgspec.Struct):
+    """What searching relies on. The engine would take other shapes, and searches would then fail."""
+
+    key: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+    url: Annotated[str, msgspec.Meta(pattern=r"(?i)\A(?:https?|file)://")]  # results link to it
+    title: str
+    type: str
+    text: str
+    size: _Count
+    inbound: _Count
+    link_share: Annotated[float, msgspec.Meta(ge=0, lt=2**31)]
+    language: str = ""
+    date: str = ""
+    year: str = ""
+    host: str = ""
+    description: str = ""
+    keywords: str = ""
+    file_name: str = ""
+    url_words: str = ""
+    anchors: str = ""
+    link_texts: list[str] = []
+    headings: list[str] = []
+    definitions: list[str] = []
+    template_text: list[str] = []
+    places: list[list[int | str]] = []
+    copies: list[Copy] = []
+
+    def __post_init__(self) -> None:
+        if any(list(map(type, place)) not in ([int, str], [int, str, str]) for place in self.places):
+            raise ValueError("a place is not [line, anchor, heading]")
+
+
+def carried_pages(engine: Engine, generation: Generation) -> Iterator[bytes]:
+    """Each page as one line of JSON."""
+    for key, source in reads.scan(engine, generation.index, None, {"excludes": sorted(_NOT_CARRIED)}, batch=100):
+        yield msgspec.json.encode({"key": key} | source, order="sorted")
+
+
+def checked_key(line: bytes) -> str:
+    """Raises msgspec.DecodeError unless the line is a page."""
+    # In two steps, since a typed decoder passes over unknown fields that `document_from` would stumble on.
+    return msgspec.convert(msgspec.json.decode(line), _Shape).key
+
+
+def document_from(line: bytes, site: str) -> Document:
+    """The document that the page had where it was crawled."""
+    carried: dict[str, Any] = msgspec.json.decode(line)
+    fields = with_derived({"site": site} | {name: carried[name] for name in _carried_fields() if name in carried})
+    copies = msgspec.convert(carried.get("copies", []), list[Copy])
+    return seal(carried["key"], fields | {"copies": copies, "copy_keys": [copy.key for copy in copies]})
+
+
+@functools.cache
+def _carried_fields() -> list[str]:
+    return [name for name in index_body()["mappings"]["properties"] if name not in _NOT_CARRIED]

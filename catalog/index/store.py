@@ -1,0 +1,148 @@
+"""The store: what the crawler last knew of each URL of a site, failures included."""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+import es_mappings
+from catalog.engine import bulk, indices, reads
+from catalog.engine.client import Engine
+
+ENDLESS = "Endless URL space"  # how the detail of such an excluded URL starts
+
+
+class Record(msgspec.Struct, kw_only=True):
+    key: str  # the URL's identity
+    url: str  # as it was fetched
+    kind: str = "page"  # or "listing" (a sitemap or feed), "robots"
+    outcome: str = "indexed"  # as `why` names them. Publishing may still fold an indexed page into another
+    detail: str = ""
+    failure: str = ""  # why the latest fetch failed, while the rest of the record is the last good copy
+    status: int = 0
+    target: str = ""  # of a redirect
+    failed_urls: list[str] = []  # other spellings, which led to no page
+
+    # How it was reached
+    sweep: int = 0  # the number of the crawl that last reached it
+    depth: int = 0
+    parent: str = ""  # the key of the page that it was first found on in that crawl
+    audience: list[str] = []
+    checked: datetime | None = None
+    succeeded: datetime | None = None
+    failing_since: datetime | None = None  # the first of the failures in a row
+
+    # How to tell that it has not changed
+    etag: str = ""
+    last_modified: str = ""
+    body_hash: str = ""
+    content_hash: str = ""
+    fingerprint: str = ""  # of the settings that extracted it
+    rendered: bool = False
+
+    # What it holds
+    type: str = ""
+    size: int = 0
+    modified: str = ""  # ISO 8601: Last-Modified, when the content last changed
+    robots: list[str] = []  # robots meta tags
+    header_robots: list[str] = []  # X-Robots-Tag
+    links: list[str] = []
+    nofollow_links: list[str] = []
+    logout_links: list[str] = []  # those of the links whose text says so, on a site with a login
+    listings: list[str] = []  # the feeds and sitemaps that it names
+    link_keys: list[str] = []  # of all three
+    link_dates: list[tuple[str, str]] = []  # a sitemap's (URL, lastmod)
+    barren: float = 0  # 1 if it said nothing that other pages had not, 0 if it had news
+    content: bytes | msgspec.UnsetType = b""  # packed Content. UNSET: not loaded, and writing leaves it as it is
+
+
+class Sweeps(msgspec.Struct, kw_only=True):
+    """Crawls of a store are numbered, so that no two machines need to agree on the time."""
+
+    latest: int = 0
+    finished: int = 0  # records from this crawl on are the site
+    open_since: int = 0  # crawls from this one on were killed, or still run
+    moves: list[tuple[str, str]] = []  # the redirects that start URLs took
+    limit: str = ""  # the setting that ended the finished crawl early
+
+
+class Store:
+    def __init__(self, engine: Engine, site: str) -> None:
+        self.engine, self.index = engine, f"{engine.prefix}-store-{site}"
+
+    def ensure(self) -> None:
+        indices.ensure(self.engine, self.index, es_mappings.load("store"), sharded=True)
+
+    def sweeps(self) -> Sweeps:
+        found = self.engine.request("GET", f"/{self.index}/_doc/sweeps", missing_ok=True)
+        source = found["_source"] if found else {}
+        indices.check_format(self.index, source)
+        return msgspec.convert(source, Sweeps)
+
+    def save_sweeps(self, sweeps: Sweeps) -> None:
+        """They are the one document of the store that is no record."""
+        self.write([bulk.put("sweeps", {"kind": "sweeps", "format": indices.FORMAT, **msgspec.structs.asdict(sweeps)})])
+
+    @staticmethod
+    def action(record: Record) -> bytes:
+        """What `write` takes."""
+        return (bulk.update if record.content is msgspec.UNSET else bulk.put)(record.key, record)
+
+    def write(self, actions: list[bytes]) -> None:
+        bulk.send(self.engine, self.index, actions)
+
+    def refresh(self) -> None:
+        indices.refresh(self.engine, self.index)
+
+    def get(self, key: str) -> Record | None:
+        """With its content."""
+        found = self.engine.request("GET", f"/{self.index}/_doc/{key}", missing_ok=True)
+        return _record(found["_source"]) if found else None
+
+    def get_many(self, keys: Collection[str]) -> dict[str, Record]:
+        """Without their content."""
+        found = reads.get_many(self.engine, self.index, keys, _source_excludes="content,link_keys")
+        return {key: _record(source) for key, source in found.items()}
+
+    def records(self, since: int = 0, *, content: bool = False) -> Iterator[Record]:
+        """Those that crawl number `since`, or a later one, reached."""
+        source = {"excludes": ["link_keys"] if content else ["content"]}
+        query = {"range": {"sweep": {"gte": since}}}
+        return (_record(found) for _, found in reads.scan(self.engine, self.index, query, source, batch=200))
+
+    def linking_to(self, key: str, since: int, limit: int) -> list[Record]:
+        """Nearest to the start first."""
+        query = {"bool": {"filter": [{"term": {"link_keys": key}}, {"range": {"sweep": {"gte": since}}}]}}
+        body = {"query": query, "size": limit, "sort": ["depth", "url"], "_source": {"excludes": ["content"]}}
+        found = reads.search_if_present(self.engine, self.index, body)
+        return [_record(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+
+    def forget(self, before_sweep: int, checked_before: datetime) -> None:
+        """Drop the records of URLs that nothing has led to for a long time."""
+        old = [{"range": {"sweep": {"lt": before_sweep}}}, {"range": {"checked": {"lt": checked_before}}}]
+        body = {"query": {"bool": {"filter": old}}}
+        self.engine.request(
+            "POST", f"/{self.index}/_delete_by_query", body, params={"conflicts": "proceed"}, timeout=600
+        )
+
+    def delete(self) -> None:
+        indices.delete(self.engine, self.index)
+
+
+def _record(source: dict[str, Any]) -> Record:
+    record = msgspec.convert(source, Record)
+    if "content" not in source:
+        record.content = msgspec.UNSET
+    return record
+
+
+def robots_key(origin: str) -> str:
+    """The key of the record whose content is that origin's robots.txt."""
+    return "robots-" + hashlib.sha1(origin.encode(), usedforsecurity=False).hexdigest()
+
+
+def listing_key(key: str) -> str:
+    """A URL that is tried as a sitemap or a feed has a record of its own, since it may turn out to be a page."""
+    return f"listing-{key}"

@@ -1,0 +1,1 @@
+"""What Siteseek knows of languages and their words, outside the engine."""

@@ -1,0 +1,74 @@
+"""What es_mappings/languages.json says of each language: its stemmer and its stop words."""
+
+import functools
+from collections import Counter
+from typing import Any
+
+import es_mappings
+from catalog.language.words import fold
+
+ASSUMED = "en"  # for a page that neither declares nor shows its language
+_ALIASES = {"nb": "no", "nn": "no"}
+_LANGUAGES = es_mappings.load("languages")
+_SAMPLE_CHARACTERS = 1500
+_TELLING_WORDS = 4
+_MOST_LONE_LETTERS = 10  # more make an alphabet, as on an A to Z page. Czech prose has eight words of one letter
+
+
+def analyzer_of(language: str) -> str:
+    """The name of the analyzer for pages in this language, and of their fields under `stemmed`."""
+    language = _ALIASES.get(language, language or ASSUMED)
+    return language if language in _LANGUAGES else "other"
+
+
+@functools.cache
+def stop_words(analyzer: str) -> frozenset[str]:
+    """Folded."""
+    return frozenset(fold(_LANGUAGES[analyzer]["stop_words"]).split())
+
+
+def elisions(analyzer: str) -> list[str]:
+    """The short words that an apostrophe joins to the next one."""
+    return str(_LANGUAGES[analyzer].get("elisions", "")).split()
+
+
+def endings(analyzer: str) -> list[str]:
+    """The commonest ones. They serve ranking alone: the stemmer decides what matches."""
+    return str(_LANGUAGES[analyzer].get("endings", "")).split()
+
+
+def guess(text: str) -> str:
+    """The language whose stop words the text clearly uses most, or nothing."""
+    users = _languages_by_stop_word()
+    words = set(text[:_SAMPLE_CHARACTERS].lower().split())
+    if len(letters := {word for word in words if len(word) == 1 and word.isalpha()}) > _MOST_LONE_LETTERS:
+        words -= letters
+    votes = Counter(name for word in words for name in users.get(word, ()))
+    (first, most), (_, second), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
+    return first if most >= _TELLING_WORDS and most > second else ""
+
+
+@functools.cache
+def _languages_by_stop_word() -> dict[str, list[str]]:
+    users: dict[str, list[str]] = {}
+    for name, language in _LANGUAGES.items():
+        for word in language["stop_words"].split():
+            users.setdefault(word, []).append(name)
+    return users
+
+
+def add_analyzers(analysis: dict[str, Any]) -> None:
+    """A word is stemmed with and without its accents: stemmers need them, and visitors leave them out."""
+    for name, language in _LANGUAGES.items():
+        filters = ["humps", "shortened", "cjk_width", "small_letters" if name == "el" else "lowercase"]
+        filters += [*language.get("filters", []), "with_and_without_accents"]
+        stemmers = {f"{stemmer}_stems": stemmer for stemmer in language.get("stemmers", [])}
+        analysis["filter"] |= {key: {"type": "stemmer", "language": stemmer} for key, stemmer in stemmers.items()}
+        if len(stemmers) > 1:  # a thorough one that needs its accents, beside a light one that does not
+            both = {"type": "multiplexer", "filters": list(stemmers), "preserve_original": False}
+            analysis["filter"][f"{name}_stems"] = both
+            filters.append(f"{name}_stems")
+        else:
+            filters += stemmers
+        filters += ["asciifolding", "remove_duplicates"]
+        analysis["analyzer"][name] = {"char_filter": ["marks"], "tokenizer": "compounds", "filter": filters}

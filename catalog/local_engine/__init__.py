@@ -1,5 +1,0 @@
-"""The OpenSearch that Siteseek installs and runs when the owner brings no engine."""
-
-from catalog.local_engine.node import LocalEngine
-
-__all__ = ["LocalEngine"]

@@ -1,0 +1,147 @@
+"""The syntax tree of a query. It holds plain values only, so nothing that a visitor types is the engine's syntax."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+import msgspec
+import regex
+
+from catalog.language import words
+
+FilterName = Literal["site", "filetype", "inurl", "lang", "before", "after"]
+
+MAX_PIECES = 18  # of a compound or of a run of Chinese, that a search looks for one by one
+
+SENTENCE = 4  # words
+_QUALIFIER = regex.compile(r"::|->|[/\\]|\.(?!net\b)", regex.IGNORECASE)
+_NUMBERS = regex.compile(r"\d[.:/]\d")
+_NAME = regex.compile(r"\p{L}.")
+
+
+class Word(msgspec.Struct, frozen=True):
+    """A run of text without spaces: a word, a compound such as e-mail, or a run of Chinese characters."""
+
+    text: str
+    start: int = 0  # its place in the query
+    required: bool = False
+    in_title: bool = False
+    prefix: bool = False
+    edits: int = 0  # above 0 it is fuzzy, and `variants` is filled in from the site's vocabulary
+    variants: tuple[str, ...] = ()
+    ends_clause: bool = False  # Chinese or Japanese punctuation follows it
+    optional_in: frozenset[str] = frozenset()  # the analyzers of the pages for which it is a stop word
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return words.parts(self.text)
+
+    @property
+    def joined(self) -> str:
+        """Without its punctuation, where that leaves the meaning: e-mail is email, and 3.14 is not 314."""
+        parts = self.parts
+        if len(parts) == 1:
+            return parts[0]
+        if words.is_unspaced(parts[0]) or _NUMBERS.search(self.text):
+            return ""
+        return "".join(part.lstrip(".") for part in parts)
+
+    @property
+    def steps(self) -> tuple["Word", ...]:
+        """The names in a qualified name such as Context.clear_flags, which a page may hold apart."""
+        if not self.is_plain or not 1 < len(self.parts) <= MAX_PIECES:
+            return ()
+        names = [name for name in _QUALIFIER.split(self.text) if words.parts(name)]
+        if len(names) < 2 or not all(map(_NAME.search, names)):
+            return ()
+        return tuple(Word(name, in_title=self.in_title) for name in names)
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.prefix or self.edits)
+
+
+class Phrase(msgspec.Struct, frozen=True):
+    words: tuple[Word, ...]
+    slop: int = 0
+    in_title: bool = False
+
+
+class Filter(msgspec.Struct, frozen=True):
+    name: FilterName
+    value: str  # for before and after, an ISO date
+
+
+class Not(msgspec.Struct, frozen=True):
+    child: "Node"
+
+
+class And(msgspec.Struct, frozen=True):
+    children: tuple["Node", ...]
+
+
+class Or(msgspec.Struct, frozen=True):
+    children: tuple["Node", ...]
+
+
+class Synonyms(msgspec.Struct, frozen=True):
+    typed: "Node"
+    others: tuple[Word | Phrase, ...]
+
+
+Node = Word | Phrase | Filter | Not | And | Or | Synonyms
+Leaf = Word | Phrase
+
+
+def all_of(*nodes: Node) -> Node:
+    children = [child for node in nodes for child in (node.children if isinstance(node, And) else (node,))]
+    return children[0] if len(children) == 1 else And(tuple(children))
+
+
+def any_of(*nodes: Node) -> Node:
+    return nodes[0] if len(nodes) == 1 else Or(nodes)
+
+
+def walk(node: Node, *, into_exclusions: bool = False) -> Iterator[Node]:
+    """The node and those below it, in the order typed. Synonyms that were added are not among them."""
+    yield node
+    match node:
+        case And(children) | Or(children):
+            for child in children:
+                yield from walk(child, into_exclusions=into_exclusions)
+        case Synonyms(typed):
+            yield from walk(typed, into_exclusions=into_exclusions)
+        case Not(child) if into_exclusions:
+            yield from walk(child, into_exclusions=True)
+
+
+def leaves(node: Node) -> list[Leaf]:
+    """The words and phrases that the visitor wants to find."""
+    return [each for each in walk(node) if isinstance(each, Word | Phrase)]
+
+
+def words_of(leaf: Leaf) -> tuple[Word, ...]:
+    return leaf.words if isinstance(leaf, Phrase) else (leaf,)
+
+
+def wanted_words(node: Node) -> list[Word]:
+    return [word for leaf in leaves(node) for word in words_of(leaf)]
+
+
+def is_sentence(typed: Sequence[Word]) -> bool:
+    """Whether these words, with their stop words marked, read as a sentence and not as keywords."""
+    return len(typed) >= SENTENCE and any(word.optional_in for word in typed)
+
+
+def map_leaves(node: Node, change: Callable[[Leaf], Node], *, into_exclusions: bool = False) -> Node:
+    match node:
+        case Word() | Phrase():
+            return change(node)
+        case And(children):
+            return all_of(*(map_leaves(child, change, into_exclusions=into_exclusions) for child in children))
+        case Or(children):
+            return any_of(*(map_leaves(child, change, into_exclusions=into_exclusions) for child in children))
+        case Synonyms(typed, others):
+            return Synonyms(map_leaves(typed, change, into_exclusions=into_exclusions), others)
+        case Not(child) if into_exclusions:
+            return Not(map_leaves(child, change, into_exclusions=True))
+    return node

@@ -1,0 +1,97 @@
+"""A query's text as a flat list of operators and terms."""
+
+import datetime
+from collections.abc import Iterator
+from typing import Literal, cast, get_args
+
+import regex
+from msgspec.structs import replace
+
+from catalog.language import words
+from catalog.search.query.syntax import Filter, FilterName, Node, Phrase, Word, all_of
+
+MAX_SLOP = 100
+MAX_VALUE = 200  # characters of a filter's value
+
+Operator = Literal["(", ")", "-", "OR", "AND", "NOT"]
+Token = Operator | Node
+
+_QUOTES = '"“”„‟«»＂「」'
+_TOKEN = regex.compile(
+    rf"""
+      (?<operator> [()] | (?<![^\s(]) -(?=\() | (?:OR|AND|NOT) (?![^\s({_QUOTES}]) )
+    | (?: (?<![^\s(]) (?<sign>[-+]) (?![-+]) )?
+      (?: (?<name>(?i:intitle|{"|".join(get_args(FilterName))})) : (?=[^\s()]) )?
+      (?: [{_QUOTES}] (?<quoted>[^{_QUOTES}]*) [{_QUOTES}] (?:~(?<slop>[0-9]+))?
+        | (?<bare>[^\s(){_QUOTES}]+ (?:(?<=[0-9])")? ) )
+    """,
+    regex.VERBOSE,
+)
+_WORD = regex.compile(
+    rf"(?<text>[{words.SINGLES}][{words.SINGLES}\u3099\u309a\uff9e\uff9f]*"
+    rf"|(?:[^\s;!?,{words.CLAUSE_ENDS}*~{words.SINGLES}]|(?<=\d),(?=\d))+)"
+    r"(?<mark>\*+|~[0-9]?(?![0-9\p{L}]))?"
+)
+_CLAUSE_END = regex.compile(rf"[^\p{{L}}\p{{N}}]*?[{words.CLAUSE_ENDS}]|(?<=[{words.SINGLES}])[,;:!?]")
+_DATE = regex.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
+
+
+def tokenize(query: str) -> Iterator[Token]:
+    """What fits no rule, such as a quote without its partner, is punctuation."""
+    for match in _TOKEN.finditer(query):
+        if match["operator"]:
+            yield cast(Operator, match["operator"])
+        elif term := _term(match):
+            if match["sign"] == "-":
+                yield "-"
+            yield term
+
+
+def split_words(text: str, offset: int = 0) -> list[Word]:
+    """Plain words: no character has a meaning."""
+    return [Word(word.text, word.start, ends_clause=word.ends_clause) for word in _marked_words(text, offset)]
+
+
+def _term(match: "regex.Match[str]") -> Node | None:
+    group = "bare" if match["quoted"] is None else "quoted"
+    name, text, start = (match["name"] or "").lower(), match[group], match.start(group)
+    if name and name != "intitle":
+        if condition := _filter(cast(FilterName, name), text.strip()):
+            return condition
+        return all_of(Word(match["name"], match.start("name")), *split_words(text, start))
+    if group == "quoted":
+        inside = tuple(split_words(text, start))
+        return Phrase(inside, min(int((match["slop"] or "0")[:9]), MAX_SLOP), bool(name)) if inside else None
+    found = [replace(word, required=match["sign"] == "+", in_title=bool(name)) for word in _marked_words(text, start)]
+    return all_of(*found) if found else None
+
+
+def _marked_words(text: str, offset: int) -> Iterator[Word]:
+    for match in _WORD.finditer(text):
+        word, mark = Word(match["text"], offset + match.start()), match["mark"] or ""
+        if not word.parts:
+            continue
+        if _CLAUSE_END.match(text, match.end()):
+            word = replace(word, ends_clause=True)
+        if mark.startswith("*") and not words.is_unspaced(word.text):
+            word = replace(word, prefix=True)
+        elif mark.startswith("~") and word.joined:
+            word = replace(word, edits=min(int(mark[1:]), 2) if mark[1:] else usual_edits(word.joined))
+        yield word
+
+
+def usual_edits(word: str) -> int:
+    """How many slips still leave a word of this length recognisable."""
+    return 0 if len(word) < 3 else 1 if len(word) < 6 else 2
+
+
+def _filter(name: FilterName, value: str) -> Filter | None:
+    if name not in ("before", "after"):
+        return Filter(name, value[:MAX_VALUE]) if value else None
+    if not (match := _DATE.fullmatch(value)):
+        return None
+    try:
+        year, month, day = (int(number or 1) for number in match.groups())
+        return Filter(name, datetime.date(year, month, day).isoformat())
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""What a search shows of its hits: snippets, their links, and facets."""

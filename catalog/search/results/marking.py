@@ -1,0 +1,108 @@
+"""Where in a piece of text the query's words are, in any of the forms in which they match."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import msgspec
+import regex
+
+from catalog.language import words
+from catalog.search.query.rewriting import Stemmer
+from catalog.search.query.syntax import Phrase, Word, words_of
+from catalog.search.scoring.weights import Weighted
+
+OTHER_FORM = 0.8  # what a match by stem, or inside a longer name, is worth beside the word itself
+
+_LETTER = rf"[{words.LETTERS}{words.INVISIBLE}]"
+_ATOM = regex.compile(rf"[{words.SINGLES}][\uff9e\uff9f]?|[a-zA-Z](?:\+\+|#)|{_LETTER}+?(?:{words.HUMP}|(?!{_LETTER}))")
+
+
+class Needle(msgspec.Struct, frozen=True):
+    """One way in which a term is spelt."""
+
+    term: int  # its place among the terms
+    weight: float
+    parts: tuple[str, ...]  # folded
+    prefix: bool = False
+    stems: frozenset[str] = frozenset()
+    root: str = ""  # how every word with one of those stems starts
+
+    @property
+    def letters(self) -> str:
+        return "".join(self.parts).replace(".", "")
+
+
+class Mark(msgspec.Struct, order=True):
+    start: int
+    end: int
+    term: int
+    weight: float
+
+
+class Marker:
+    """For pages in one language."""
+
+    def __init__(self, terms: Sequence[Weighted], stem: Stemmer) -> None:
+        self._stem = stem
+        stemmed = {each.term: word for each in terms if (word := _stemmable(each.term))}
+        stems = stem(set(stemmed.values()))
+        self.needles: list[Needle] = []
+        for place, each in enumerate(terms):
+            term = each.term
+            parts = tuple(words.fold(part) for word in words_of(term) for part in word.parts)
+            needle = Needle(place, each.weight, parts, isinstance(term, Word) and term.prefix)
+            if term in stemmed and (own := stems[stemmed[term]]):
+                root = needle.letters[: words.shared_start(needle.letters, *own)]
+                needle = msgspec.structs.replace(needle, stems=own, root=root[: max(3, len(root) - 1)])
+            self.needles.append(needle)
+            if isinstance(term, Word):
+                humps = tuple(map(words.fold, words.humps(term.text)))
+                spellings = [(variant,) for variant in term.variants] + ([humps] if humps != parts else [])
+                self.needles += [Needle(place, each.weight * OTHER_FORM, spelling) for spelling in spellings]
+
+    def marks(self, text: str) -> list[Mark]:
+        """In order. They may overlap."""
+        atoms = [match.span() for match in _ATOM.finditer(text)]
+        folded = [words.fold(text[start:end]) for start, end in atoms]
+        run = "".join(folded)
+        edges = list(accumulate(map(len, folded), initial=0))
+        atom_at = {edge: place for place, edge in enumerate(edges)}
+        found = []
+        for needle in self.needles:
+            letters, at = needle.letters, -1
+            while letters and (at := run.find(letters, at + 1)) >= 0:
+                end = at + len(letters)
+                while needle.prefix and end not in atom_at:
+                    end += 1
+                if at in atom_at and end in atom_at:
+                    found += _checked(text, atoms[atom_at[at]][0], atoms[atom_at[end] - 1][1], needle)
+        return sorted(found + self._other_forms(text, atoms, folded))
+
+    def _other_forms(self, text: str, atoms: list[tuple[int, int]], folded: list[str]) -> list[Mark]:
+        likely = [
+            (start, end, needle)
+            for needle in self.needles
+            if needle.root
+            for (start, end), atom in zip(atoms, folded, strict=True)
+            if atom.startswith(needle.root) and atom != needle.parts[0] and len(atom) <= words.MAX_LETTERS
+        ]
+        stems = self._stem({text[start:end].lower() for start, end, _ in likely})
+        return [
+            Mark(start, end, needle.term, needle.weight * OTHER_FORM)
+            for start, end, needle in likely
+            if stems[text[start:end].lower()] & needle.stems
+        ]
+
+
+def _stemmable(term: Word | Phrase) -> str:
+    return term.joined if isinstance(term, Word) and term.is_plain and not words.is_unspaced(term.joined) else ""
+
+
+def _checked(text: str, start: int, end: int, needle: Needle) -> list[Mark]:
+    """The letters are there. One word must not span a space, and .NET needs its dot."""
+    if len(needle.parts) == 1 and " " in text[start:end]:
+        return []
+    if needle.parts[0].startswith("."):
+        return [Mark(start - 1, end, needle.term, needle.weight)] if text[start - 1 : start] in (".", "．") else []
+    inside = start > 0 and text[start - 1] != " " and not words.is_unspaced(text[start])
+    return [Mark(start, end, needle.term, needle.weight * (OTHER_FORM if inside and text[start - 1].isalnum() else 1))]

@@ -1,0 +1,104 @@
+"""What a result shows of a page, and where its link leads."""
+
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+import regex
+
+from catalog.search.results.marking import Mark, Marker
+from catalog.search.results.passages import best_passage, densest
+
+SOURCE = ("text", "places", "description", "template_text")
+ENOUGH, MOST = 140, 300  # characters
+
+_SENTENCE_END = regex.compile(r"(?<=[.!?][\"”’)]?) (?!\p{Ll})|(?<=[。！？])")
+_CLAUSE_END = regex.compile(r"(?<=[,;:]) |(?<=[，、；：])")
+
+
+class Snippet(msgspec.Struct):
+    html: str
+    link: str
+    section: str = ""
+
+
+def snippet(page: Mapping[str, Any], marker: Marker) -> Snippet:
+    """From the best passage of the text; else from the description, the template or the text's start."""
+    url, title, places = page["url"], page["title"], page.get("places", [])
+    # Where the title says it all, a sentence about the page is worth more than a heading that repeats the title.
+    named = set() if densest(marker.marks(title[:MOST]))[0] > 0.95 else {place[0] for place in places}
+    if passage := best_passage(page["text"], title, named, marker):
+        anchor, heading = _place(places, passage.line)
+        link = f"{url}#{quote(anchor, safe='=/?:@!$&()*+,;')}" if anchor and "#" not in url else url
+        return Snippet(_excerpt(passage.text, passage.marks, passage.following, marker), link, heading)
+    others = "\n".join([page.get("description", ""), *page.get("template_text", [])])
+    if passage := best_passage(others, "", (), marker):
+        return Snippet(_excerpt(passage.text, passage.marks, [], marker), url)
+    opening = [line for line in page["text"][: 10 * MOST].split("\n") if line != title]
+    first, *following = [page["description"][: 10 * MOST]] if "description" in page else opening or [""]
+    return Snippet(_excerpt(first, [], following, marker), url)
+
+
+def _place(places: Sequence[Sequence[Any]], line: int) -> tuple[str, str]:
+    anchor = heading = ""
+    for place in places:
+        if place[0] > line:
+            break
+        anchor, heading = place[1], place[2] if len(place) > 2 else heading
+    return anchor, heading
+
+
+def _excerpt(text: str, marks: list[Mark], following: Sequence[str], marker: Marker) -> str:
+    """Whole sentences around the densest matches. A short passage runs on into the next."""
+    _, first, last = densest(marks)
+    start = _start(text, first, last)
+    end = _end(text, start, last, ENOUGH)
+    inside = [mark for mark in marks if start <= mark.start and mark.end <= end]
+    opening = "… " if start and not _SENTENCE_END.match(text, start - (text[start - 1] == " ")) else ""
+    shown, length = opening + _marked(text, inside, start, end), end - start
+    for more in following:
+        if length >= ENOUGH or end < len(text):
+            break
+        shown += " " if text.endswith((".", "!", "?", ":", "。")) else " · "
+        text, end = more, _end(more, -length, 0, ENOUGH)
+        shown += _marked(text, marker.marks(text[:end]), 0, end)
+        length += end + 3
+    return shown + (" …" if end < len(text) and not _SENTENCE_END.match(text, end) else "")
+
+
+def _start(text: str, first: int, last: int) -> int:
+    earliest = min(first, max(0, last - MOST * 2 // 3))
+    sentences = [match.end() for match in _SENTENCE_END.finditer(text, earliest, first + 1) if match.end() <= first]
+    if sentences or not earliest:
+        return max(sentences, default=0)
+    clause = _CLAUSE_END.search(text, earliest, first)
+    return clause.end() if clause else text.find(" ", earliest, first) + 1 or max(earliest, first - 30)
+
+
+def _end(text: str, start: int, last: int, enough: int) -> int:
+    latest = max(last, start + MOST)
+    sentences = [match.start() for match in _SENTENCE_END.finditer(text, last, latest + 1)]
+    if len(text) <= latest:
+        sentences.append(len(text))
+    if sentences := [end for end in sentences if end]:
+        return next((end for end in sentences if end - start >= enough), sentences[-1])
+    earliest = max(last, start + enough, 1)
+    clauses = [match.start() for match in _CLAUSE_END.finditer(text, earliest, latest)]
+    space = text.rfind(" ", earliest, latest)
+    return clauses[-1] if clauses else space if space > 0 else latest
+
+
+def _marked(text: str, marks: list[Mark], start: int, end: int) -> str:
+    spans: list[list[int]] = []
+    for mark in marks:
+        if spans and mark.start <= spans[-1][1]:
+            spans[-1][1] = max(spans[-1][1], mark.end)
+        else:
+            spans.append([mark.start, mark.end])
+    shown = []
+    for first, last in spans:
+        shown.append(f"{html.escape(text[start:first])}<mark>{html.escape(text[first:last])}</mark>")
+        start = last
+    return "".join(shown) + html.escape(text[start:end])

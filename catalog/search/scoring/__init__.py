@@ -1,0 +1,1 @@
+"""Syntax tree -> engine query: which pages match, and in which order."""

@@ -1,0 +1,182 @@
+"""A tree and the sites' settings -> one engine query, and what is needed to read its hits."""
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from catalog.language import words
+from catalog.search.corpus import Corpus, Query
+from catalog.search.query import rewriting
+from catalog.search.query.syntax import And, Node, Word, all_of, leaves, wanted_words
+from catalog.search.query.tokens import split_words
+from catalog.search.scoring import ranking
+from catalog.search.scoring.forms import forms_of
+from catalog.search.scoring.matching import either, matching, url_like
+from catalog.search.scoring.weights import Weighted, rarities, weigh
+from sites.site import Site
+
+MAX_CLAUSES = 900  # every engine accepts 1,024
+RANKED_TERMS = 16
+PIN_SCORE = 1e6
+
+Loosen = Callable[[Node], Node]
+
+
+class Group(msgspec.Struct, frozen=True):
+    """What the settings of one or more sites make of the query."""
+
+    tree: Node
+    pins: tuple[str, ...]
+    boosts: tuple[tuple[str, float], ...]
+
+
+class Plan:
+    def __init__(
+        self,
+        corpus: Corpus,
+        sites: Mapping[str, Site],
+        tree: Node,
+        loosen: Loosen | None = None,
+        closeness: Mapping[str, float] | None = None,
+    ) -> None:
+        self._corpus, self._meaning = corpus, ranking.meaning(closeness or {})
+        self._analyzers = corpus.main_analyzers() or ["other"]
+        self._groups: dict[str, Group] = {}
+        seen: list[tuple[tuple[Any, ...], Group]] = []
+        for name in corpus.generations:
+            site = sites[name]
+            settings = (site.stop_words, site.go_words, site.synonyms, site.pins, site.boosts)
+            if not (group := next((group for known, group in seen if known == settings), None)):
+                seen.append((settings, group := self._group(site, tree, loosen)))
+            self._groups[name] = group
+        self._distinct = list(dict.fromkeys(self._groups.values()))
+        rarity = rarities(corpus, [group.tree for group in self._distinct], loose=loosen is not None)
+        self._terms = {group: weigh(group.tree, rarity, self._analyzers[0]) for group in self._distinct}
+
+    def _group(self, site: Site, tree: Node, loosen: Loosen | None) -> Group:
+        pins = _pins(site, tree)
+        tree = rewriting.mark_stop_words(tree, site, self._analyzers)
+        if site.synonyms:
+            tree = rewriting.add_synonyms(
+                tree, site.synonyms, functools.partial(self._corpus.stems, self._analyzers[0])
+            )
+        return Group(loosen(tree) if loosen else tree, pins, tuple(site.boosts.items()))
+
+    def terms(self, site: str) -> list[Weighted]:
+        """What to mark on a page of this site."""
+        terms = self._terms[self._groups[site]]
+        return [each for each in terms if self._analyzers[0] not in getattr(each.term, "optional_in", ())] or terms
+
+    def is_pinned(self, site: str, url: str) -> bool:
+        return any(url in _spellings(pinned) for pinned in self._groups[site].pins)
+
+    def query(self, *, named: bool = False) -> Query:
+        return self._by_group({group: self._fitted(group, named) for group in self._distinct})
+
+    def unranked(self) -> Query:
+        """Matches at least the pages that `query` does, at less cost."""
+        queries = {group: matching(group.tree, self._analyzers) for group in self._distinct}
+        if any(group.pins or _clauses(query) > MAX_CLAUSES for group, query in queries.items()):
+            return {"match_all": {}}
+        return self._by_group(queries)
+
+    def _by_group(self, queries: dict[Group, Query]) -> Query:
+        if len(queries) == 1:
+            return queries[self._distinct[0]]
+        # Each shard reduces the groups of other indices to nothing, so their clauses cost it nothing.
+        return either([{"bool": {"filter": self._indices_of(group), "must": queries[group]}} for group in queries])
+
+    def explain(self, site: str, total: float, scores: Mapping[str, float]) -> list[str]:
+        """From a hit's score and those of the named parts of `query(named=True)`."""
+        group = self._groups[site]
+        own = f"{self._distinct.index(group)}:"
+        parts = {name.removeprefix(own): score for name, score in scores.items() if name.startswith(own)}
+        if "pin" in parts:
+            return ["pinned to this query"]
+        boosts = {part: factor for part, factor in group.boosts if parts.pop(f"*{part}", None) is not None}
+        standing = total / sum(parts.values()) / math.prod(boosts.values())
+        return [
+            *(f"+ {score:.3f} {name}" for name, score in sorted(parts.items(), key=lambda item: -item[1])),
+            f"x {standing:.3f} standing: links from other pages, and text of its own",
+            *(f'x {factor:g} boost for "{part}"' for part, factor in boosts.items()),
+        ]
+
+    def _indices_of(self, group: Group) -> Query:
+        indices = [self._corpus.generations[name].index for name, each in self._groups.items() if each == group]
+        return {"terms": {"_index": indices}}
+
+    def _fitted(self, group: Group, named: bool) -> Query:
+        """A long query over many languages gives up the rarest languages' stems, then the least words' ranking."""
+        analyzers, ranked = self._analyzers, RANKED_TERMS
+        while True:
+            query = self._query(group, analyzers, ranked, f"{self._distinct.index(group)}:" if named else None)
+            if _clauses(query) <= MAX_CLAUSES or not analyzers:
+                return query
+            if len(analyzers) > 1 or not ranked:
+                analyzers = analyzers[: len(analyzers) * 2 // 3]
+            else:
+                ranked //= 2
+
+    def _query(self, group: Group, analyzers: Sequence[str], ranked: int, label: str | None) -> Query:
+        def name(query: Query, text: str) -> Query:
+            return query if label is None else {"bool": {"must": query, "_name": label + text}}
+
+        typed = wanted_words(group.tree)
+        forms = forms_of(self._corpus, self._analyzers[0], typed)
+        signals = ranking.signals(typed, self._terms[group][:ranked], analyzers, forms) | self._meaning
+        should = [name(signal, text) for text, signal in signals.items()]
+        query: Query = {"bool": {"filter": matching(group.tree, analyzers), "should": should}}
+        boosts = [
+            {"filter": name(url_like("", *part.split("*"), ""), f"*{part}"), "weight": factor}
+            for part, factor in group.boosts
+        ]
+        query = {"function_score": {"query": query, "functions": [ranking.STANDING, *boosts]}}
+        if group.pins:
+            query = either([query, name(_pinned(group, analyzers), "pin")])
+        return query
+
+
+def _pins(site: Site, tree: Node) -> tuple[str, ...]:
+    typed = _pin_key(wanted_words(tree))
+    found = (url for query, urls in site.pins.items() if _parsed_pin_key(query) == typed for url in urls)
+    return tuple(dict.fromkeys(found))
+
+
+def _pin_key(typed: Sequence[Word]) -> frozenset[str]:
+    return frozenset(words.fold(word.joined or " ".join(word.parts)) for word in typed)
+
+
+@functools.lru_cache(maxsize=20_000)
+def _parsed_pin_key(query: str) -> frozenset[str]:
+    return _pin_key(split_words(query))
+
+
+def _pinned(group: Group, analyzers: Sequence[str]) -> Query:
+    """A pinned page need not hold the words, but filters and exclusions hold for it too."""
+    children = group.tree.children if isinstance(group.tree, And) else (group.tree,)
+    limits = [child for child in children if rewriting.restricts(child) or not leaves(child)]
+    pages = [
+        {"constant_score": {"filter": {"terms": {"url": _spellings(url)}}, "boost": PIN_SCORE * rank}}
+        for rank, url in enumerate(reversed(group.pins), 1)
+    ]
+    return {"bool": {"must": either(pages), "filter": [matching(all_of(*limits), analyzers)] if limits else []}}
+
+
+def _spellings(url: str) -> list[str]:
+    return [url.rstrip("/"), url.rstrip("/") + "/"]
+
+
+def _clauses(query: Any) -> int:
+    """At least as many as the engine counts: one for each word that is looked up."""
+    if isinstance(query, list):
+        return sum(map(_clauses, query))
+    if isinstance(query, str):
+        return 1
+    if not isinstance(query, dict):
+        return 0
+    if isinstance(text := query.get("query"), str):
+        return text.count(" ") + 1 + (not text.isascii()) + int(query.get("max_expansions", 0))
+    return sum(map(_clauses, query.values()))

@@ -1,0 +1,153 @@
+"""The score of a page: a sum of signals, each with a name that an explanation can show, times its standing.
+
+The number beside a signal is the most that it can add. A match earns a share of that, which grows with the word's
+frequency in the field and shrinks with the field's length, by the similarities in es_mappings/pages.json.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from catalog.search.corpus import Query
+from catalog.search.query.syntax import Phrase, Word, is_sentence
+from catalog.search.scoring.forms import Forms
+from catalog.search.scoring.matching import either, every, phrase_in, stem_in, word_in
+from catalog.search.scoring.weights import Weighted
+
+Shares = Mapping[str, float]  # by field
+
+NEAR = 8  # words between two that still count as close
+
+# A field that ends with a dot has a subfield for each language.
+WORD_SIGNALS = {
+    "words in the title": ("title", 0.7),
+    "words in headings": ("headings", 0.5),
+    "words in definitions": ("definitions", 1.2),
+    "words in anchors": ("anchors", 1.2),
+    "words in link texts": ("link_texts", 1.2),
+    "words in the description": ("description", 1.0),
+    "words in the keywords": ("keywords", 1.0),
+    "words in the file name": ("file_name", 1.0),
+    "words in the URL": ("url_words", 0.8),
+    "words in the text": ("text", 1.6),
+    "word forms in the title": ("stemmed.title.", 1.0),
+    "word forms in headings and link texts": ("stemmed.headings.", 1.1),
+    "word forms in the description and the opening": ("stemmed.opening.", 1.3),
+    "word forms anywhere": ("stemmed.words.", 1.7),
+}
+ALL_WORDS_SIGNALS = {
+    "all words in the title": ("stemmed.title.", 0.8),
+    "all words in headings and link texts": ("stemmed.headings.", 0.7),
+}
+PAIR_SIGNALS = {
+    "words side by side in the text": ("text", 0, 0.9),
+    "words close together in the text": ("text", NEAR, 1.4),
+    "words close together in the title": ("title", 2, 0.9),
+    "words close together in a heading": ("headings", 3, 0.6),
+    "words close together in an anchor": ("anchors", 3, 0.9),
+    "word forms close together in a heading or a link text": ("stemmed.headings.", 4, 0.8),
+}
+PHRASE_SIGNALS = {
+    "the query as a phrase in the text": ("text", 0.8),
+    "the query as a phrase in a heading": ("headings", 1.0),
+}
+FORM_SIGNALS = {
+    "word forms in the text": ("text", 1.8),
+}
+NAME_SIGNALS = {
+    "the query is the title": ("title.name", 1.0),
+    "the query is a heading or a definition": ("names", 1.0),
+    "the query is a link text or the file name": ("link_names", 1.4),
+}
+
+# A sentence describes what it seeks and seldom names it, and a page with many names has some of its words by chance.
+NAMING_FIELDS = ("headings", "stemmed.headings.", "definitions", "anchors", "file_name", "url_words")
+SENTENCE_SHARE = 0.5  # what words in those fields are worth to a sentence
+MEANING = 8.0  # times a page's closeness to a sentence, which is seldom above a half
+
+# What speaks for a page whatever the query scales its score, so it never outweighs how well the page matches.
+INBOUND = 0.3  # the most that links from other pages add
+WELL_LINKED = 40  # more links than this add nothing
+ALL_LINKS = 0.3  # what a page loses when all its text is links, as in a table of contents
+STANDING: Query = {
+    "script_score": {
+        "script": (
+            f"(1 + {INBOUND / math.log1p(WELL_LINKED)} * Math.log1p(Math.min(doc['inbound'].value, {WELL_LINKED})))"
+            f" * (1 - {ALL_LINKS} * Math.min(doc['link_share'].value, 1))"
+        )
+    }
+}
+
+
+def signals(
+    typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str], forms: Forms
+) -> dict[str, Query]:
+    """`typed` is the words in their order; `terms` the words, steps, phrases and synonyms to rank by."""
+    shares = dict.fromkeys(NAMING_FIELDS, SENTENCE_SHARE) if is_sentence(typed) else {}
+    found = itertools.chain(
+        _words(terms, analyzers, shares), _together(typed, terms, analyzers, shares), _forms(terms, forms)
+    )
+    return {"a match": {"match_all": {"boost": 0.1}}} | {name: either(queries) for name, queries in found if queries}
+
+
+def meaning(closeness: Mapping[str, float]) -> dict[str, Query]:
+    """The signal for the pages with these keys."""
+    pages = [
+        {"constant_score": {"filter": {"ids": {"values": [key]}}, "boost": MEANING * share}}
+        for key, share in closeness.items()
+    ]
+    return {"the meaning of the title and the opening": either(pages)} if pages else {}
+
+
+def _words(terms: Sequence[Weighted], analyzers: Sequence[str], shares: Shares) -> Iterator[tuple[str, list[Query]]]:
+    for name, (field, most) in WORD_SIGNALS.items():
+        most *= shares.get(field, 1)
+        if field.endswith("."):
+            stems = (
+                stem_in(field + analyzer, each.term, most * each.weight)
+                for each in terms
+                for analyzer in analyzers
+                if isinstance(each.term, Word) and analyzer not in each.term.optional_in
+            )
+            yield name, [query for query in stems if query]
+        else:
+            yield name, [_term_in(field, each.term, most * each.weight) for each in terms]
+
+
+def _together(
+    typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str], shares: Shares
+) -> Iterator[tuple[str, list[Query]]]:
+    weights = {each.term: each.weight for each in terms}
+    counted = [word for word in typed if word.is_plain and word in weights and not word.optional_in]
+    for name, (field, most) in ALL_WORDS_SIGNALS.items():
+        most *= shares.get(field, 1)
+        stems = ([query for word in counted if (query := stem_in(field + each, word))] for each in analyzers)
+        yield name, [{"constant_score": {"filter": every(queries), "boost": most}} for queries in stems if queries]
+
+    # A long loose phrase is slow to match.
+    pairs = list(itertools.pairwise(word for word in counted if len(word.parts) <= NEAR))
+    total = sum(weights[word] for pair in pairs for word in pair)
+    for name, (field, slop, most) in PAIR_SIGNALS.items():
+        most *= shares.get(field, 1)
+        fields = [field + analyzer for analyzer in analyzers] if field.endswith(".") else [field]
+        boosts = {Phrase(pair, slop): most * (weights[pair[0]] + weights[pair[1]]) / total for pair in pairs}
+        yield name, [phrase_in(each, phrase, boost) for phrase, boost in boosts.items() for each in fields]
+
+    if typed and all(word.is_plain and word in weights for word in typed):
+        for name, (field, most) in PHRASE_SIGNALS.items():
+            yield name, [phrase_in(field, Phrase(tuple(typed)), most)] if len(typed) > 1 else []
+        whole = "".join(part for word in typed for part in word.parts)
+        for name, (field, most) in NAME_SIGNALS.items():
+            yield name, [{"match": {field: {"query": whole, "boost": most}}}]
+
+
+def _forms(terms: Sequence[Weighted], forms: Forms) -> Iterator[tuple[str, list[Query]]]:
+    """The engine adds up the occurrences of alternatives, as if they were one word."""
+    weighted = [(forms[each.term], each.weight) for each in terms if isinstance(each.term, Word) and each.term in forms]
+    for name, (field, most) in FORM_SIGNALS.items():
+        ways = [{"query": text, "analyzer": "alternatives", "boost": most * weight} for text, weight in weighted]
+        yield name, [{"match": {field: way}} for way in ways]
+
+
+def _term_in(field: str, term: Word | Phrase, boost: float) -> Query:
+    return word_in(field, term, boost) if isinstance(term, Word) else phrase_in(field, term, boost)

@@ -1,0 +1,1 @@
+"""The site's own words: completions and spelling."""

@@ -1,0 +1,116 @@
+"""A generation's words, titles and headings, read once from its live pages and kept in memory for completion."""
+
+import bisect
+import contextlib
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+import regex
+
+from catalog.engine import reads
+from catalog.engine.client import Engine
+from catalog.index.generations import Generation
+from catalog.language import languages, words
+from catalog.search.model import FacetValue
+from sites.site import Site
+
+MAX_PAGES = 5000  # a larger site is represented by this many
+MAX_CHARACTERS = 12_000_000  # of the pages' distinct words
+MAX_LABEL = 100
+
+_WORD = regex.compile(rf"[{words.LETTERS}]+(?:(?:_|['’](?!s\b))[{words.LETTERS}]+)*")
+_NUMBERING = regex.compile(r"^[\d.]+\s+")
+
+
+class Label(msgspec.Struct, gc=False):
+    """A title or a heading."""
+
+    key: str  # its folded words, each after a space
+    text: str
+    url: str
+    is_title: bool
+    inbound: int
+
+
+class Lexicon:
+    def __init__(self, index: str, pages: Iterable[dict[str, Any]]) -> None:
+        self.index, self.whole = index, True
+        self.analyzers: set[str] = set()
+        self.pages_with: Counter[str] = Counter()  # by word, in small letters
+        labels: dict[str, Label] = {}
+        characters = 0
+        for count, page in enumerate(pages, 1):
+            ((analyzer, vocabulary),) = page["stemmed"]["words"].items()
+            self.analyzers.add(analyzer)
+            self.pages_with.update(set(_WORD.findall(vocabulary.lower())))
+            _add_labels(labels, page)
+            characters += len(vocabulary)
+            if count >= MAX_PAGES or characters >= MAX_CHARACTERS:
+                self.whole = False
+                break
+        self._words = sorted((words.fold(word), word) for word in self.pages_with if 1 < len(word) <= 40)
+        self._labels = sorted(labels.values(), key=lambda label: (not label.is_title, -label.inbound, label.key))
+        self._keys = "\n".join(label.key for label in self._labels)
+        self._starts = [0, *(match.end() for match in regex.finditer("\n", self._keys))]
+
+    def words_starting(self, prefix: str) -> dict[str, int]:
+        first, last = (bisect.bisect_left(self._words, (edge,)) for edge in (prefix, prefix + "\U0010ffff"))
+        return {word: self.pages_with[word] for _, word in self._words[first:last]}
+
+    def labels_with(self, key: str, limit: int) -> list[Label]:
+        """Titles first, and those of the most linked pages first."""
+        found: list[Label] = []
+        at = 0
+        while len(found) < limit and (at := self._keys.find(key, at)) >= 0:
+            place = bisect.bisect_right(self._starts, at) - 1
+            found.append(self._labels[place])
+            at = self._starts[place] + len(found[-1].key)
+        return found
+
+
+def label_key(text: str) -> str:
+    return "".join(" " + part for part in words.folded_parts(text))
+
+
+def _add_labels(labels: dict[str, Label], page: dict[str, Any]) -> None:
+    """Of pages that share a label, one that has it as its title wins, and then the most linked."""
+    for place, text in enumerate([page["title"], *page.get("headings", [])]):
+        text = _NUMBERING.sub("", text)
+        if len(text) <= MAX_LABEL or not place:
+            label = Label(label_key(text[: 3 * MAX_LABEL]), text, page["url"], not place, page["inbound"])
+            known = labels.get(label.key)
+            if not known or (label.is_title, label.inbound) > (known.is_title, known.inbound):
+                labels[label.key] = label
+
+
+_LEXICONS: dict[tuple[str, str, str], Lexicon] = {}
+_BUILDING: dict[tuple[str, str, str], threading.Lock] = {}
+
+
+def lexicon_of(engine: Engine, generation: Generation) -> Lexicon:
+    """Each site keeps that of its latest generation. Threads that ask at once share one reading."""
+    key = (engine.url, engine.prefix, generation.site)
+    with _BUILDING.setdefault(key, threading.Lock()):
+        if key not in _LEXICONS or _LEXICONS[key].index != generation.index:
+            source = ["url", "title", "headings", "inbound", "stemmed.words"]
+            with contextlib.closing(reads.scan(engine, generation.index, source=source)) as scan:
+                _LEXICONS[key] = Lexicon(generation.index, (page for _, page in scan))
+        return _LEXICONS[key]
+
+
+def stop_words_of(site: Site, lexicon: Lexicon) -> set[str]:
+    built_in = (word for analyzer in lexicon.analyzers for word in languages.stop_words(analyzer))
+    stopped = built_in if site.stop_words is None else map(words.fold, site.stop_words)
+    return set(stopped) - set(map(words.fold, site.go_words))
+
+
+def keywords(engine: Engine, site: Site, generation: Generation, size: int = 50) -> list[FacetValue]:
+    """The words that most pages hold, with the number of those pages. Stop words and numbers are none."""
+    lexicon = lexicon_of(engine, generation)
+    stopped = stop_words_of(site, lexicon)
+    ranked = sorted(lexicon.pages_with.items(), key=lambda item: (-item[1], item[0]))
+    kept = (item for item in ranked if len(item[0]) > 1 and item[0][0].isalpha() and words.fold(item[0]) not in stopped)
+    return [FacetValue(word, count) for (word, count), _ in zip(kept, range(size), strict=False)]

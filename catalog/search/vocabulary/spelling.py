@@ -1,0 +1,194 @@
+"""Corrections from the site's own vocabulary. One is offered only if live pages hold it with the other words."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import regex
+
+from catalog.language import words
+from catalog.search.corpus import Corpus, Query
+from catalog.search.query.parser import Parsed
+from catalog.search.query.syntax import And, Leaf, Node, Word, map_leaves, walk, wanted_words
+from catalog.search.query.tokens import usual_edits
+from catalog.search.scoring.matching import FIELDS, either, every, matching, word_in
+from catalog.search.scoring.weights import pages_with
+
+MAX_CORRECTED = 6  # words in one query
+MAX_VARIANTS = 30  # spellings that word~ stands for
+CANDIDATES = 10
+MORE_COMMON = 3  # times as many pages must hold the correction of a word that the site does use
+EDIT_COST = 6  # one more slip outweighs e**6 times as many pages
+
+_PART = regex.compile(rf"[{words.LETTERS}{words.APOSTROPHES}]+")
+_COMPOUND = regex.compile(rf"{_PART.pattern}(?:[_-]+{_PART.pattern})+")
+
+
+class Near(msgspec.Struct, frozen=True):
+    text: str
+    edits: int
+    pages: int  # by the index's statistics, which count deleted pages too
+
+
+def rare(corpus: Corpus) -> int:
+    """On how few pages a word may be a slip of the authors' own."""
+    return max(2, corpus.analyzers().total() // 1000)
+
+
+def correct(corpus: Corpus, parsed: Parsed, marked: Node, within: Query) -> str | None:
+    """The query with its unknown words mended, or else with a rare one. `marked` has its stop words marked."""
+    analyzers = corpus.main_analyzers(4)
+    typed = [word for word in wanted_words(marked) if _may_be_misspelt(word)]
+    counts = dict(zip(typed, _pages_with(corpus, typed), strict=True))
+    unknown = [word for word in typed if not counts[word]]
+    suspects = unknown or [word for word in typed if counts[word] <= rare(corpus)]
+    if not suspects or len(unknown) > MAX_CORRECTED:
+        return None
+    suspects = suspects[:MAX_CORRECTED]
+    trials = [(word, text, cost) for word, found in _candidates(corpus, suspects).items() for text, cost in found]
+    if not unknown:
+        trials = _much_more_common(corpus, trials, counts, analyzers)
+    others = marked.children if isinstance(marked, And) else (marked,)
+    context = [
+        matching(And((child,)), analyzers[:1]) for child in others if set(suspects).isdisjoint(wanted_words(child))
+    ]
+    tried = [_as_query(word, text, analyzers) for word, text, _ in trials]
+    best: dict[Word, tuple[float, str]] = {}
+    for (word, text, cost), pages in zip(trials, corpus.count(tried, every([within, *context])), strict=True):
+        if pages:
+            best[word] = max(best.get(word, (-math.inf, "")), (math.log(pages) - EDIT_COST * cost, text))
+    if not unknown and best:
+        best = dict([max(best.items(), key=lambda item: item[1])])
+    corrected = parsed.text
+    for word in sorted(best, key=lambda word: -word.start):
+        corrected = corrected[: word.start] + best[word][1] + corrected[word.start + len(word.text) :]
+    return corrected.strip() if best else None
+
+
+def _pages_with(corpus: Corpus, typed: Sequence[Word]) -> list[int]:
+    """Exact for rare words. One that is common on the largest sites needs no question to all the others."""
+    sample = corpus.sample()
+    counts = pages_with(sample, [word.text for word in typed])
+    if len(sample.indices) < len(corpus.indices):
+        counts |= pages_with(corpus, [text for text, count in counts.items() if count <= rare(corpus)])
+    return [counts[word.text] for word in typed]
+
+
+def _may_be_misspelt(word: Word) -> bool:
+    letters = sum(map(str.isalpha, word.joined))
+    return word.is_plain and word.start >= 0 and not word.optional_in and letters >= 3
+
+
+def _as_query(word: Word, text: str, analyzers: Sequence[str]) -> Query:
+    """The very spelling must be on a live page: its stem alone might lead to a word that is gone."""
+    candidate = Word(text)
+    if candidate.steps:
+        return matching(candidate, analyzers[:1])
+    return either([word_in(field, candidate) for field in (("title",) if word.in_title else FIELDS)])
+
+
+def _much_more_common(
+    corpus: Corpus, trials: list[tuple[Word, str, float]], counts: dict[Word, int], analyzers: Sequence[str]
+) -> list[tuple[Word, str, float]]:
+    """Of the corrections for words that are on the site, those that are likely. What a page defines is no slip."""
+    close = [trial for trial in trials if trial[2] <= 1 and len(trial[0].joined) > 3]
+    queries = [_as_query(word, text, analyzers) for word, text, _ in close]
+    queries += [either([word_in(field, word) for field in ("definitions", "anchors")]) for word, _, _ in close]
+    found = corpus.count(queries)
+    return [
+        trial
+        for trial, pages, defined in zip(close, found, found[len(close) :], strict=False)
+        if pages >= MORE_COMMON * counts[trial[0]] and not defined
+    ]
+
+
+def _candidates(corpus: Corpus, suspects: Sequence[Word]) -> dict[Word, list[tuple[str, float]]]:
+    """For each word, other spellings and their costs. A compound may be wrong as a whole or in one part."""
+    units = {word: [*_COMPOUND.finditer(word.text), *_PART.finditer(word.text)][:8] for word in suspects}
+    near = _near(corpus, {_bare(unit[0]) for found in units.values() for unit in found}, CANDIDATES, common=False)
+    candidates = {}
+    for word in suspects:
+        ranked = []
+        for unit in units[word]:
+            bare, before, after = _bare(unit[0]), word.text[: unit.start()], word.text[unit.end() :]
+            ranked += [
+                (_cost(bare, each), -each.pages, before + _respell(unit[0], each.text) + after)
+                for each in near[bare]
+                if each.edits <= usual_edits(bare)
+            ]
+        ranked.sort()
+        costs = {text: cost for cost, _, text in reversed(ranked[:CANDIDATES])}
+        candidates[word] = [*costs.items(), *((text, 1.2) for text in _splits(word.text))]
+    return candidates
+
+
+def _splits(text: str) -> list[str]:
+    """Two words that were typed without their space."""
+    return (
+        [f"{text[:cut]} {text[cut:]}" for cut in range(3, len(text) - 2)] if text.isalpha() and len(text) < 24 else []
+    )
+
+
+def _bare(text: str) -> str:
+    return "".join(words.folded_parts(text))
+
+
+def _cost(typed: str, near: Near) -> float:
+    """Swapped, doubled and missed letters are the usual slips, and the first letter is seldom wrong."""
+    undoubled = regex.sub(r"(.)\1", r"\1", typed) == regex.sub(r"(.)\1", r"\1", near.text)
+    usual = undoubled or sorted(typed) == sorted(near.text) or len(near.text) == len(typed) + near.edits
+    return near.edits * (0.6 if usual else 1) + (0.25 if typed[0] != near.text[0] else 0)
+
+
+def _respell(typed: str, correct: str) -> str:
+    """Change only the letters that are wrong, so that capitals, accents and punctuation stay as typed."""
+    letters = [(place, letter) for place, each in enumerate(typed) if each not in "_-" for letter in words.fold(each)]
+    bare = "".join(letter for _, letter in letters)
+    before = words.shared_start(bare, correct)
+    after = words.shared_start(bare[before:][::-1], correct[before:][::-1])
+    middle = correct[before : len(correct) - after]
+    start = letters[before - 1][0] + 1 if before else 0
+    end = letters[len(bare) - after][0] if after else len(typed)
+    gap = typed[start:end]
+    head, tail = gap[: len(gap) - len(gap.lstrip("_-"))], gap[len(gap.rstrip("_-")) :] if gap.strip("_-") else ""
+    middle = middle.upper() if typed.isupper() else middle.capitalize() if gap[:1].isupper() else middle
+    result = typed[:start] + head + middle + tail + typed[end:]
+    return result if _bare(result) == correct else correct
+
+
+def expand_fuzzy(corpus: Corpus, tree: Node) -> Node:
+    """Give each word~ the spellings that it stands for."""
+    fuzzy = {
+        words.fold(node.joined) for node in walk(tree, into_exclusions=True) if isinstance(node, Word) and node.edits
+    }
+    if not fuzzy:
+        return tree
+    near = _near(corpus, fuzzy, MAX_VARIANTS, common=True)
+
+    def expand(leaf: Leaf) -> Leaf:
+        if not isinstance(leaf, Word) or not leaf.edits:
+            return leaf
+        variants = {each.text for each in near[words.fold(leaf.joined)] if each.edits <= leaf.edits}
+        return msgspec.structs.replace(leaf, variants=tuple(sorted(variants)))
+
+    return map_leaves(tree, expand, into_exclusions=True)
+
+
+def _near(corpus: Corpus, typed: Iterable[str], size: int, *, common: bool) -> dict[str, list[Near]]:
+    """The indexed words within two edits of each. Unless `common`, a word on many pages is taken to be right."""
+    found: dict[str, dict[str, Near]] = {word: {} for word in sorted(typed)}
+    options = {"size": size, "suggest_mode": "always", "prefix_length": 0, "min_word_length": 2, "analyzer": "keyword"}
+    options["max_term_freq"] = 2**30 if common else 0.2
+    suggest = {
+        f"{field} {word}": {"text": word, "term": options | {"field": field, "max_edits": 2 if len(word) > 3 else 1}}
+        for word in found
+        for field in FIELDS
+        if word
+    }
+    if suggest:
+        for name, entries in corpus.ask({"size": 0, "suggest": suggest}).get("suggest", {}).items():
+            word = name.partition(" ")[2]
+            for option in (option for entry in entries for option in entry["options"]):
+                edits = round((1 - option["score"]) * min(len(word), len(option["text"])))
+                found[word].setdefault(option["text"], Near(option["text"], edits, option["freq"]))
+    return {word: list(each.values()) for word, each in found.items()}

@@ -1,0 +1,29 @@
+"""The whole text of one indexed page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from catalog.engine.client import Engine
+from catalog.index.generations import Generation
+from catalog.search.corpus import Corpus
+from catalog.search.model import PageText
+
+_LONGEST_KEYWORD = 8000  # `url` is indexed up to this length
+_LONG_URLS = 1000
+
+
+def page_text(engine: Engine, generations: Mapping[str, Generation], url: str) -> PageText | None:
+    """The page with the URL, or the link, that a hit gave."""
+    if not generations:
+        return None
+    corpus = Corpus(engine, generations)
+    urls = [url.strip(), url.strip().partition("#")[0]]
+    query: dict[str, Any] = {"terms": {"url": [each[:_LONGEST_KEYWORD] for each in urls]}}
+    if len(urls[1]) > _LONGEST_KEYWORD:
+        unindexed = {"bool": {"must_not": {"exists": {"field": "url"}}}}
+        found = corpus.ask({"query": unindexed, "size": _LONG_URLS, "_source": ["url"]})["hits"]["hits"]
+        query = {"ids": {"values": [hit["_id"] for hit in found if hit["_source"]["url"] in urls]}}
+    hits = corpus.ask({"query": query, "size": 1, "_source": PageText.__struct_fields__})["hits"]["hits"]
+    return msgspec.convert(hits[0]["_source"], PageText) if hits else None

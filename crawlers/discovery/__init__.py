@@ -1,0 +1,1 @@
+"""Finding the web servers in an organisation's own address range."""

@@ -1,0 +1,156 @@
+"""The download handler. On aiohttp a request costs a fraction of what it does with Scrapy's default one."""
+
+import functools
+import gzip
+import io
+import ssl
+import time
+import zlib
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from pathlib import Path
+from typing import cast
+
+import aiohttp
+import yarl
+from aiohttp.connector import Connection
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
+from scrapy.exceptions import DownloadFailedError
+from scrapy.http import Headers, Response
+
+from crawlers.crawl import user_agent
+from crawlers.fetching.credentials import Credentials
+from crawlers.frontier.visits import Refusal
+from crawlers.middlewares.base import crawl_of
+from sites.errors import ConfigError
+from sites.site import Site
+
+MAX_HEADER_BYTES = 128 * 1024
+ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_STREAMS = ("audio/", "video/", "multipart/x-mixed-replace", "text/event-stream")
+
+
+@functools.cache
+def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+    """Certificates are always verified."""
+    context = ssl.create_default_context()
+    try:
+        if ca_file:
+            context.load_verify_locations(ca_file)
+    except OSError as error:
+        raise ConfigError(f"ca_file: {ca_file} is not a readable PEM file ({error}).") from None
+    return context
+
+
+class HttpHandler(BaseDownloadHandler):
+    lazy = True  # Scrapy closes no handler of a crawl that ends before it begins
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._crawl = crawl_of(crawler)
+        self._client = Client(self._crawl.site)
+
+    async def download_request(self, request: Request) -> Response:
+        return await self._crawl.unless_stopped(self._client.send(request))
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+class _Reply(aiohttp.ClientResponse):
+    peer: IPv4Address | IPv6Address | None = None
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        if connection.transport and (address := connection.transport.get_extra_info("peername")):
+            self.peer = ip_address(address[0])
+        return await super().start(connection)
+
+
+class Client:
+    """Sends a URL as it is written, follows no redirect, keeps no cookie, and bounds the body once unpacked.
+
+    With `meta["keep_bytes"]`, a longer body is cut there instead of refused.
+    """
+
+    def __init__(self, site: Site, socket_factory: aiohttp.SocketFactoryType | None = None) -> None:
+        self._site = site
+        self._proxies = HttpProxyMiddleware()
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, ttl_dns_cache=300, socket_factory=socket_factory),
+            response_class=_Reply,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": user_agent(site), "Accept": ACCEPT},
+            timeout=aiohttp.ClientTimeout(total=site.timeout),
+            max_line_size=MAX_HEADER_BYTES,
+            max_field_size=MAX_HEADER_BYTES,
+        )
+
+    async def send_as(self, credentials: Credentials, request: Request) -> Response:
+        """For a request that passes through no middleware."""
+        self._proxies.process_request(request)
+        credentials.sign(request)
+        request.meta["credentials"] = credentials
+        response = await self.send(request)
+        credentials.keep_cookies(request, response)
+        return credentials.hide(response)
+
+    async def send(self, request: Request) -> Response:
+        try:
+            return await self._download(request)
+        except aiohttp.ClientConnectorCertificateError as error:
+            cause = getattr(error.certificate_error, "verify_message", error.certificate_error)
+            raise Refusal("error", f"Its certificate is not trusted ({cause}). Mend it, or set ca_file.") from None
+        except TimeoutError:
+            raise DownloadFailedError(f"It took longer than {self._site.timeout:g} seconds (timeout).") from None
+        except aiohttp.ClientConnectorError as error:
+            raise DownloadFailedError(f"No connection to {error.host}:{error.port}: {error.strerror}.") from None
+        except aiohttp.ClientResponseError as error:  # its text would hold the request's headers
+            raise DownloadFailedError(f"The reply is not valid HTTP: {error.message[:200]!r}.") from None
+        except (aiohttp.ClientError, zlib.error, gzip.BadGzipFile, EOFError) as error:
+            raise DownloadFailedError(f"The reply broke off: {type(error).__name__}: {error}") from None
+
+    async def _download(self, request: Request) -> Response:
+        headers = {name.decode(): b", ".join(values).decode() for name, values in request.headers.items()}
+        for_proxy = {name: headers.pop(name)} if (name := "Proxy-Authorization") in headers else {}
+        secure, began = request.url.startswith("https:"), time.monotonic()
+        async with self._session.request(
+            request.method,
+            yarl.URL(request.url, encoded=True),
+            data=request.body or None,
+            headers=headers if secure else headers | for_proxy,
+            allow_redirects=False,
+            ssl=tls_context(self._site.ca_file) if secure else True,
+            proxy=request.meta.get("proxy"),
+            proxy_headers=for_proxy or None,
+        ) as reply:
+            request.meta["download_latency"] = time.monotonic() - began
+            body = await self._read(reply, request.meta.get("keep_bytes"))
+            peer = None if request.meta.get("proxy") else cast(_Reply, reply).peer
+            replied = Headers(reply.raw_headers)
+            return Response(request.url, reply.status, replied, body, request=request, ip_address=peer)
+
+    async def _read(self, reply: aiohttp.ClientResponse, keep_bytes: int | None) -> bytes:
+        limit, size, chunks = keep_bytes or int(self._site.max_megabytes * 2**20), 0, []
+        if reply.status == 200 and reply.content_length is None and reply.content_type.startswith(_STREAMS):
+            raise Refusal("excluded", f"It is a stream of {reply.content_type}, and those are skipped.")
+        if keep_bytes or (reply.content_length or 0) <= limit:
+            async for chunk in reply.content.iter_any():
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > limit:
+                    break
+            body = b"".join(chunks)
+            # aiohttp unpacks every encoding but this old name of gzip.
+            if reply.headers.get("Content-Encoding", "").lower() == "x-gzip" and (size <= limit or keep_bytes):
+                body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limit + 1)
+            if len(body) <= limit or keep_bytes:
+                return body
+        raise too_large(self._site.max_megabytes)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+def too_large(megabytes: float) -> Refusal:
+    return Refusal("too_large", f"It is larger than {megabytes:g} MB. Raise max_megabytes to read it.")

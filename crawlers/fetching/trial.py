@@ -1,0 +1,71 @@
+"""Try a start as a crawl would, for `siteseek check`."""
+
+import asyncio
+import os
+
+import aiohttp
+
+from crawlers.crawl import user_agent
+from crawlers.fetching.download import tls_context
+from pipelines.scoping import scope_of
+from sites.errors import SiteseekError
+from sites.robots import MAX_BYTES, RobotsTxt
+from sites.settings.crawl import is_web
+from sites.site import Site
+from sites.urls.links import absolute
+from sites.urls.scope import origin_of
+
+MAX_REDIRECTS = 10
+
+
+def try_start(site: Site, start: str) -> str:
+    """What worked. Raises SiteseekError with what would keep a crawl from starting there."""
+    if not is_web(start):
+        try:
+            return f"The folder has {len(os.listdir(start)):,} entries."  # noqa: PTH208
+        except OSError as error:
+            raise SiteseekError(f"The folder cannot be read: {error.strerror}.") from None
+    try:
+        return asyncio.run(_try_url(site, absolute(start, start) or start))
+    except TimeoutError:
+        raise SiteseekError(f"It did not answer within {site.timeout:g} seconds.") from None
+    except aiohttp.ClientError as error:
+        raise SiteseekError(f"It cannot be fetched: {error}") from None
+
+
+async def _try_url(site: Site, url: str) -> str:
+    scope = scope_of(site)
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(ssl=tls_context(site.ca_file)),
+        cookie_jar=aiohttp.CookieJar(unsafe=True),
+        headers={"User-Agent": user_agent(site)},
+        timeout=aiohttp.ClientTimeout(total=site.timeout),
+        trust_env=True,
+    ) as session:
+        for _ in range(MAX_REDIRECTS):
+            if refusal := scope.link_refusal(url):
+                raise SiteseekError(f"{url} would not be fetched. {refusal} Change start, or the rule.")
+            await _try_robots(session, url)
+            async with session.get(url, allow_redirects=False) as reply:
+                status, target = reply.status, absolute(url, reply.headers.get("Location", ""))
+            if status == 200 or (site.login and status < 500 and status != 404):  # the login has a check of its own
+                return f"{url} answers {status}, and robots.txt allows it."
+            if not 300 <= status < 400 or not target:
+                raise SiteseekError(f"{url} answers {status}.")
+            scope.follow_start(url, target)
+            url = target
+    raise SiteseekError("Its redirects never end.")
+
+
+async def _try_robots(session: aiohttp.ClientSession, url: str) -> None:
+    address = origin_of(url) + "/robots.txt"
+    async with session.get(address) as reply:
+        if reply.status >= 500 or reply.status == 429:
+            raise SiteseekError(f"{address} answers {reply.status}, and until that is mended nothing may be fetched.")
+        body = b""
+        while reply.status < 300 and len(body) <= MAX_BYTES and (chunk := await reply.content.readany()):
+            body += chunk
+    if line := RobotsTxt(body).deciding_line(url):
+        raise SiteseekError(
+            f'Line {line[0]} of {address} disallows it: "{line[1]}". Allow the user agent Siteseek there.'
+        )

@@ -1,0 +1,1 @@
+"""What a crawl has yet to visit, and what it will not."""

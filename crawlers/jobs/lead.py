@@ -1,0 +1,70 @@
+"""What one process does for a whole crawl: hold the lease, number the sweep, publish, and end the run. It blocks."""
+
+import contextlib
+import logging
+
+import msgspec
+
+from catalog.engine.client import EngineError
+from catalog.history.runs import save_run
+from catalog.index.lease import Lease
+from crawlers.crawl import Crawl
+from crawlers.jobs.tally import Tally
+from pipelines.publishing.publish import NothingToPublish, publish
+from pipelines.running import begin, conclude
+from pipelines.webhook import notify
+from sites.errors import SiteseekError
+
+logger = logging.getLogger(__name__)
+
+
+class Lead:
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl, self._stack = crawl, contextlib.ExitStack()
+        self.lease: Lease | None = None
+
+    def begin(self, lease: Lease | None = None) -> None:
+        crawl = self._crawl
+        self.lease = begin(crawl.engine, crawl.run, self._stack, lease)
+        crawl.store.ensure()
+        crawl.earlier = crawl.store.sweeps()
+        opened = crawl.earlier.open_since or crawl.sweep
+        crawl.store.save_sweeps(msgspec.structs.replace(crawl.earlier, latest=crawl.sweep, open_since=opened))
+
+    def succeed(self, lease: Lease) -> None:
+        """Go on for a lead that died."""
+        self.lease = self._stack.enter_context(lease)
+
+    def save_progress(self) -> None:
+        with contextlib.suppress(EngineError):  # the store's writer decides whether the engine is lost
+            save_run(self._crawl.engine, self._crawl.run, refresh=False)
+
+    def finish(self, tally: Tally) -> None:
+        crawl, run = self._crawl, self._crawl.run
+        if tally.start_failed and not tally.answered:
+            crawl.error = crawl.error or SiteseekError(f"No page could be fetched. {tally.start_problem}")
+        with self._stack:
+            try:
+                if self.lease and not self.lease.lost:
+                    self._close_sweep(self.lease)
+                    if not crawl.error:
+                        publish(self.lease, run, crawl.site)
+            except NothingToPublish as error:
+                crawl.error = SiteseekError(f"{error} {tally.start_problem}".strip())
+            except Exception as error:
+                crawl.error = crawl.error or error
+            conclude(crawl.engine, run, crawl.error)
+        logger.info("%s is %s: %d pages, %d written. %s", run.site, run.state, run.pages, run.written, run.detail)
+        notify(run)
+
+    def _close_sweep(self, lease: Lease) -> None:
+        crawl, limit = self._crawl, self._crawl.frontier.limit
+        sweeps = msgspec.structs.replace(crawl.earlier, latest=crawl.sweep, open_since=0)
+        if not crawl.error:
+            sweeps.finished, sweeps.moves, sweeps.limit = crawl.sweep, crawl.scope.moves, limit
+            if limit:
+                crawl.run.note(f"The crawl ended at {limit}, with {len(crawl.frontier):,} URLs still waiting.")
+            crawl.run.phase = "publishing"
+            save_run(crawl.engine, crawl.run, refresh=False)
+        lease.renew()
+        crawl.store.save_sweeps(sweeps)

@@ -1,0 +1,125 @@
+"""Talk to scrapyd: the owner's, or the one that `siteseek up` runs."""
+
+import base64
+import http.client
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from email.message import Message
+from typing import Any, Literal
+from urllib.parse import quote, urlencode
+
+import msgspec
+
+from catalog.engine.client import Engine
+from catalog.history.runs import Run
+from crawlers.jobs.scrapyd.node import PROJECT, own_address
+from sites.config import Config
+from sites.errors import SiteseekError
+from sites.settings.base import secret
+from sites.settings.scrapyd import ScrapydSettings
+
+SPIDER = "site"
+TIMEOUT_SECONDS = 30  # before its first job, scrapyd starts a process to list the spiders
+LOG_BYTES = 256 * 1024
+
+JobState = Literal["pending", "running", "finished"]
+
+
+class ScrapydError(SiteseekError):
+    """scrapyd refused a request."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class ScrapydDown(ScrapydError):
+    """scrapyd did not answer."""
+
+
+def job_arguments(engine: Engine, run: Run) -> dict[str, str]:
+    where = engine.settings.model_copy(update={"url": engine.url}).model_dump_json(exclude_defaults=True)
+    return {"run": run.id, "engine": where}
+
+
+class Scrapyd:
+    """A job's id is the id of its run."""
+
+    def __init__(self, url: str, project: str, login: tuple[str, str] | None) -> None:
+        self.url, self.project, self._login = url.rstrip("/"), project, login
+
+    @classmethod
+    def of(cls, config: Config) -> "Scrapyd":
+        if config.scrapyd.url:
+            return cls.at(config.scrapyd.url, config.scrapyd)
+        if not (address := own_address(config)):
+            raise ScrapydDown("Nothing runs crawls for this configuration. Start `siteseek up`, or set scrapyd.url.")
+        return cls(address.url, PROJECT, (address.user, address.password))
+
+    @classmethod
+    def at(cls, url: str, given: ScrapydSettings) -> "Scrapyd":
+        login = (given.user, secret(given.password_env)) if given.user and given.password_env else None
+        return cls(url, given.project, login)
+
+    def check(self) -> None:
+        """Raise unless it could take a job."""
+        if SPIDER not in self._call(f"listspiders.json?{urlencode({'project': self.project})}")["spiders"]:
+            raise ScrapydError(f'The project "{self.project}" at {self.url} is not Siteseek. Check scrapyd.project.')
+
+    def schedule(self, job: str, arguments: Mapping[str, str], *, urgent: bool) -> None:
+        """The arguments show in the process list, so they must hold no secret. An urgent job skips the queue."""
+        form = {"project": self.project, "spider": SPIDER, "jobid": job, "priority": str(int(urgent)), **arguments}
+        self._call("schedule.json", form)
+
+    def cancel(self, job: str) -> JobState | None:
+        """The state that the job had."""
+        state: JobState | None = self._call("cancel.json", {"project": self.project, "job": job})["prevstate"]
+        return state
+
+    def jobs(self) -> dict[str, JobState]:
+        found = self._call(f"listjobs.json?{urlencode({'project': self.project})}")
+        states: tuple[JobState, ...] = ("pending", "running", "finished")
+        return {job["id"]: state for state in states for job in found[state]}
+
+    def log(self, job: str) -> str:
+        """The end of a job's log; nothing if scrapyd has none."""
+        path = f"logs/{self.project}/{SPIDER}/{quote(job, safe='')}.log"
+        try:
+            # scrapyd fails on a request for more of the end than there is, so the size is asked for first.
+            size = int(self._fetch(path, method="HEAD")[1].get("Content-Length", 0))
+        except ScrapydError as error:
+            if error.status == 404:
+                return ""
+            raise
+        tail, _ = self._fetch(path, headers={"Range": f"bytes={size - LOG_BYTES}-"} if size > LOG_BYTES else {})
+        return tail[-LOG_BYTES:].decode(errors="replace")
+
+    def _call(self, route: str, form: Mapping[str, str] | None = None) -> Any:
+        try:
+            reply = msgspec.json.decode(self._fetch(route, urlencode(form).encode() if form else None)[0], type=dict)
+        except msgspec.DecodeError:
+            raise ScrapydError(f"{self.url} does not answer as scrapyd does. Check scrapyd.url.") from None
+        if reply.get("status") != "ok":
+            cause = str(reply.get("message") or "no cause given").strip().rpartition("\n")[2]
+            step = f'Check that Siteseek is deployed there as "{self.project}" (scrapyd.project).'
+            raise ScrapydError(f"scrapyd at {self.url} refused: {cause}. {step}")
+        return reply
+
+    def _fetch(
+        self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None, method: str | None = None
+    ) -> tuple[bytes, Message]:
+        request = urllib.request.Request(f"{self.url}/{path}", body, headers or {}, method=method)
+        if self._login:
+            token = base64.b64encode(":".join(self._login).encode()).decode()
+            request.add_unredirected_header("Authorization", f"Basic {token}")
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with direct.open(request, timeout=TIMEOUT_SECONDS) as reply:
+                return reply.read(), reply.headers
+        except urllib.error.HTTPError as error:
+            keys = "scrapyd.user and password_env" if error.code in (401, 403) else "scrapyd.url"
+            raise ScrapydError(f"scrapyd at {self.url} answered {error.code}. Check {keys}.", error.code) from None
+        except (OSError, http.client.HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            raise ScrapydDown(f"scrapyd at {self.url} does not answer ({cause}). Check that it runs.") from None

@@ -1,0 +1,71 @@
+"""What a crawl has fetched so far, for the live view and for judging whether the site answered at all."""
+
+import logging
+from collections.abc import Iterable
+from itertools import chain
+
+import msgspec
+
+from catalog.history.runs import Fetch, Run
+from crawlers.frontier.visits import Finding
+from sites.urls.scope import Scope
+
+logger = logging.getLogger(__name__)
+
+RECENT = 30
+
+
+class Tally(msgspec.Struct):
+    fetched: int = 0
+    errors: int = 0
+    recent: list[Fetch] = []
+    recent_errors: list[Fetch] = []
+    notes: list[str] = []
+    answered: bool = False  # some page was fetched, or found unchanged
+    start_problem: str = ""
+    start_failed: bool = False
+
+    def count(self, finding: Finding, scope: Scope, *, resumed: bool) -> None:
+        record = finding.record
+        fetch = Fetch(record.url[:500], record.status, record.outcome, record.failure or record.detail)
+        self.recent = [*self.recent[1 - RECENT :], fetch]
+        self.fetched += bool(record.status) and not resumed
+        failed = bool(record.failure) or record.outcome == "error"
+        if failed or record.outcome in ("gone", "unreadable"):
+            self.errors += 1
+            self.recent_errors = [*self.recent_errors[1 - RECENT :], fetch]
+            logger.info("%r: %s", fetch.url, fetch.detail)
+        self.answered |= bool(record.type) and (not failed or record.status == 200)  # then the browser failed
+        if finding.visit.is_start and (failed or record.outcome != "indexed"):
+            cause = fetch.detail or f"It redirects to {record.target}. {scope.refusal(record.target) or ''}"
+            self.start_problem = f"{record.url}: {cause.strip()}"
+            self.start_failed |= failed
+
+    def show_in(self, run: Run) -> None:
+        run.fetched, run.errors, run.recent, run.recent_errors = (
+            self.fetched,
+            self.errors,
+            self.recent,
+            self.recent_errors,
+        )
+        for note in self.notes:
+            run.note(note)
+
+
+def total(tallies: list[Tally]) -> Tally:
+    """Of several workers."""
+    return Tally(
+        fetched=sum(tally.fetched for tally in tallies),
+        errors=sum(tally.errors for tally in tallies),
+        recent=_latest(tally.recent for tally in tallies),
+        recent_errors=_latest(tally.recent_errors for tally in tallies),
+        notes=[note for tally in tallies for note in tally.notes],
+        answered=any(tally.answered for tally in tallies),
+        start_problem=next((tally.start_problem for tally in tallies if tally.start_problem), ""),
+        start_failed=any(tally.start_failed for tally in tallies),
+    )
+
+
+def _latest(lists: Iterable[list[Fetch]]) -> list[Fetch]:
+    by_age = chain.from_iterable(enumerate(reversed(fetches)) for fetches in lists)
+    return [fetch for _, fetch in sorted(by_age, key=lambda aged: -aged[0])][-RECENT:]

@@ -1,0 +1,1 @@
+"""Which formats can be read, and which of them a file is."""

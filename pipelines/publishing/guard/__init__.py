@@ -1,0 +1,1 @@
+"""The guard: a generation that looks like the result of an accident does not go live."""

@@ -1,0 +1,34 @@
+"""Learns a site's template (menus, footers, notices, sidebars) and parts it from each page's own text.
+
+A sample of the pages shows which lines repeat (lines.py). The containers of those pages are named so that the same
+place has the same name on every page (places.py), and each place is judged by what it holds (judge.py).
+"""
+
+from catalog.content import Content
+from pipelines.publishing.model.template.judge import template_places
+from pipelines.publishing.model.template.lines import Lines, title_hashes
+from pipelines.publishing.model.template.measures import tally_page
+from pipelines.publishing.model.template.places import Places
+from pipelines.publishing.model.template.sample import Sample
+from pipelines.publishing.model.template.split import Split, Template
+
+__all__ = ["Split", "Template", "TemplateLearner"]
+
+
+class TemplateLearner:
+    """What it learns depends on the set of pages that it observes, never on their order."""
+
+    def __init__(self) -> None:
+        self._sample = Sample()
+        self._titles: set[int] = set()
+
+    def observe(self, key: str, url: str, content: Content) -> None:
+        if content.type == "html" and content.blocks:
+            self._sample.offer(key, url, content)
+            self._titles.update(title_hashes(content.title))
+
+    def template(self) -> Template:
+        pages = self._sample.pages()
+        lines = Lines(pages, self._titles)
+        places = Places(pages)
+        return Template(lines, places, template_places([tally_page(page, lines, places) for page in pages]))

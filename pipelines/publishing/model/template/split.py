@@ -1,0 +1,110 @@
+"""Parts one page into its own text and the site's template."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass
+
+from catalog.content import Block, Content
+from pipelines.publishing.model.template.lines import NEARLY_ALL, RECURRING, Lines
+from pipelines.publishing.model.template.places import Place, Places
+from pipelines.publishing.model.template.sample import edition_of
+
+# A line of this many plain characters that other pages lack is the page's own, wherever it stands.
+_SENTENCE = 80
+# A list of this many lines that other pages lack can be what a page is about.
+_LIST = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    kept: list[Block]
+    dropped: Container[int]  # positions in Content.blocks
+    template_text: list[str]  # dropped lines that stay findable on this page
+
+
+class Template:
+    def __init__(self, lines: Lines, places: Places, template_places: dict[Place, bool]) -> None:
+        self._lines = lines
+        self._places = places
+        self._template_places = template_places
+        self._ways_in = {place[:depth] for place in template_places for depth in range(len(place))}
+        self._template_place = functools.lru_cache(maxsize=1 << 14)(self._find_template_place)
+
+    def split(self, key: str, url: str, content: Content) -> Split:
+        blocks = content.blocks
+        if content.type != "html":
+            return Split(blocks, frozenset(), [])
+        dropped = self._in_template_places(blocks)
+        fixed = self._lines.fixed(edition_of(url, content))
+        dropped |= self._fixed_ends(blocks, dropped, fixed)
+        if len(dropped) == len(blocks):
+            # A page never loses everything: it keeps the lines that the fewest other pages have.
+            repeated = {n for n in dropped if self._repeats(blocks[n])}
+            common = {n for n in dropped if hash(blocks[n].text) in fixed}
+            dropped = next(lines for lines in (repeated, common, set()) if len(lines) < len(blocks) or not lines)
+        findable = dict.fromkeys(blocks[n].text for n in sorted(dropped) if self._is_at_home(blocks[n], key))
+        return Split([block for n, block in enumerate(blocks) if n not in dropped], dropped, list(findable))
+
+    def _find_template_place(self, container: str) -> Place:
+        """The template place that holds a container, or ()."""
+        place: Place = ()
+        for step in container.split("/"):
+            place += (self._places.name_step(step),)
+            if place in self._template_places:
+                return place
+            if place not in self._ways_in:
+                break
+        return ()
+
+    def _in_template_places(self, blocks: list[Block]) -> set[int]:
+        by_place: dict[Place, list[int]] = defaultdict(list)
+        container, positions = "", by_place[()]
+        for n, block in enumerate(blocks):
+            if block.container != container:
+                container = block.container
+                positions = by_place[self._template_place(container)]
+            positions.append(n)
+        kept_chars = sum([len(blocks[n].text) for n in by_place.pop(())])
+        return {
+            n
+            for place, positions in by_place.items()
+            if not self._holds_content([blocks[n] for n in positions], self._template_places[place], kept_chars)
+            for n in positions
+            if not self._is_own(blocks[n])
+        }
+
+    def _holds_content(self, blocks: list[Block], is_steady: bool, kept_chars: int) -> bool:
+        """Whether this page has something of its own, such as its index, where other pages have their template."""
+        chars = sum([len(block.text) for block in blocks])
+        outweighs_the_page = len(blocks) >= _LIST and chars > 2 * kept_chars
+        if not is_steady and not outweighs_the_page:
+            return False
+        return sum([len(block.text) for block in blocks if not self._repeats(block)]) >= NEARLY_ALL * chars
+
+    def _is_own(self, block: Block) -> bool:
+        plain = len(block.text) - block.linked
+        return (plain >= _SENTENCE or (block.kind == "h1" and plain > 0)) and not self._repeats(block)
+
+    def _repeats(self, block: Block) -> bool:
+        return self._lines.pages_with.get(hash(block.text), 0) >= RECURRING
+
+    @staticmethod
+    def _fixed_ends(blocks: list[Block], dropped: set[int], fixed: set[int]) -> set[int]:
+        """A template without containers shows as lines that nearly all pages have, before and after their text."""
+        ends = set()
+        for positions in (range(len(blocks)), reversed(range(len(blocks)))):
+            for n in positions:
+                if n not in dropped:
+                    if hash(blocks[n].text) not in fixed:
+                        break
+                    ends.add(n)
+        return ends
+
+    def _is_at_home(self, block: Block, key: str) -> bool:
+        """A line that the sample lacks is findable wherever it stands, unless it only names another page."""
+        line = hash(block.text)
+        pages = self._lines.pages_with.get(line, 0)
+        if line in self._lines.titles or (pages < RECURRING and 2 * block.linked >= len(block.text)):
+            return False
+        return pages < 2 or self._lines.homes[line] == key

@@ -1,0 +1,1 @@
+"""Replies are read here, in worker processes."""

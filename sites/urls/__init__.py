@@ -1,0 +1,1 @@
+"""URLs: which belong to a site, and when two are one page."""

@@ -1,0 +1,73 @@
+import asyncio
+import sys
+
+import httpx2
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.serving import bearer, serving, token
+from webui.api import assistants
+from webui.serving.service import Service
+
+PAY = "https://staff.example/pay"
+
+
+def call(server, *calls):
+    """Each tool's structured result, or the text of its error."""
+
+    async def talk():
+        async with Client(server) as client:
+            return [await client.call_tool(name, arguments) for name, arguments in calls]
+
+    return [result.content[0].text if result.is_error else result.structured_content for result in asyncio.run(talk())]
+
+
+def test_the_tools_are_read_only(owner):
+    tools = asyncio.run(assistants.create_server(Service(owner.path), "default").list_tools())
+    assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {"search": True, "read_page": True}
+
+
+def test_an_assistant_searches_and_reads_in_parts(owner, zoo_web, monkeypatch):
+    monkeypatch.setattr(assistants, "PART_CHARACTERS", 25)
+    link = f"{zoo_web.url}/files/plan.pdf#page=3"
+    found, first, rest = call(
+        assistants.create_server(Service(owner.path), "default"),
+        ("search", {"query": "tapir"}),
+        ("read_page", {"url": link}),
+        ("read_page", {"url": link, "start": 25}),
+    )
+    assert found["hits"][0]["link"] == link and "quokka and tapir" in found["hits"][0]["snippet"]
+    assert first["text"] + rest["text"] == "Contents\nHay for each quokka and tapir."
+    assert (first["next_start"], rest["next_start"]) == (25, None)
+
+
+def test_without_a_token_hidden_things_answer_as_unknown_ones(owner):
+    found, hidden_site, unknown_site, hidden_page, unknown_page = call(
+        assistants.create_server(Service(owner.path), "default"),
+        ("search", {"query": "wolverine"}),
+        *(("search", {"query": "wolverine", "site": site}) for site in ("staff", "nonesuch")),
+        *(("read_page", {"url": url}) for url in (PAY, PAY + "-none")),
+    )
+    assert found["total"] == 0
+    assert hidden_site == unknown_site and "no such site" in hidden_site
+    assert hidden_page == unknown_page and "no page" in hidden_page
+
+
+def test_on_standard_input_the_environment_holds_the_token(owner):
+    env = owner.env | {"SITESEEK_TOKEN": token("staff")}
+    server = StdioServerParameters(command=sys.executable, args=["-m", "siteseek", "mcp"], env=env)
+    assert call(server, ("read_page", {"url": PAY}))[0]["text"] == "wolverine quokka"
+
+
+def test_over_http_each_request_brings_its_own_token(owner):
+    owner.env["SITESEEK_TOKEN"] = token("staff")
+    with serving(owner, "mcp") as process:
+
+        def search(headers):
+            http = httpx2.AsyncClient(headers=headers, trust_env=False)
+            server = streamable_http_client(f"{process.url}/mcp", http_client=http)
+            return call(server, ("search", {"query": "wolverine"}))[0]
+
+        assert search(bearer("staff"))["total"] == 1
+        assert search({})["total"] == 0
+        assert "expired" in search(bearer("staff", lifetime=-600))

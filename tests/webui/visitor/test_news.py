@@ -1,0 +1,82 @@
+import gzip
+import itertools
+import threading
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
+
+from catalog.history.news import latest_news
+from crawlers.fetching import news_feeds
+from tests.support.web import Response, file, page
+
+RSS = """\ufeff<?xml version="1.0"?><rss version="2.0"><channel><title>Zoo news</title>
+<item><title>Older &amp;amp; wiser</title><link>/older</link><pubDate>Mon, 01 Jan 2024 10:00:00 GMT</pubDate></item>
+<item><title>Undated</title><link>https://zoo.example/undated</link></item>
+<item><title>Bad link</title><link>javascript:alert(1)</link></item>
+<item><title>&lt;b&gt;Newest&lt;/b&gt;</title><link>/newest</link><pubDate>01 Mar 2024 10:00:00 GMT</pubDate></item>
+</channel></rss>"""
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Blog</title><entry><title>The &lt;i&gt; tag</title>
+<link href="https://blog.example/i"/><updated>2024-02-01T10:00:00Z</updated></entry></feed>"""
+
+
+def trickle(_):
+    return Response(time.sleep(0.05) or b" " for _ in itertools.count())
+
+
+def test_the_sidebar_merges_the_feeds_and_a_visit_fetches_nothing(client, owner, set_web, web):
+    web.update({"/rss": file(RSS, "application/rss+xml"), "/atom": file(ATOM, "application/atom+xml")})
+    set_web(profiles={"default": {"news": [f"{web.url}/rss", f"{web.url}/atom"]}})
+    assert 'class="news"' not in client.get("/search?q=quokka").text and web.seen == []
+    news_feeds.refresh_news(owner.engine, owner.config)
+    for address in ("/search?q=quokka", "/search"):
+        links = LexborHTMLParser(client.get(address).text).css(".news a")
+        assert [link.text() for link in links] == ["Newest", "The <i> tag", "Older & wiser", "Undated"]
+    assert links[0].attributes["href"] == f"{web.url}/newest"
+    assert len(web.seen) == 2
+
+
+@pytest.mark.parametrize(
+    ("death", "cause"),
+    [
+        (Response(b"", 500), "answered 500"),
+        (page("Please log in"), "is neither RSS nor Atom"),
+        (
+            file(gzip.compress(b" " * (news_feeds.MAX_BYTES + 1)), headers={"Content-Encoding": "gzip"}),
+            "is larger than 8 MB",
+        ),
+        (trickle, "took longer"),
+    ],
+    ids=["error", "no feed", "too large", "endless"],
+)
+def test_a_dead_feed_keeps_its_last_items(owner, set_web, web, caplog, monkeypatch, death, cause):
+    feed = f"{web.url}/atom?key=hush"
+    web["/atom?key=hush"] = file(ATOM)
+    set_web(profiles={"default": {"news": feed}})
+    news_feeds.refresh_news(owner.engine, owner.config)
+    web["/atom?key=hush"] = death
+    if death is trickle:
+        monkeypatch.setattr(news_feeds, "MAX_SECONDS", 0.3)
+    news_feeds.refresh_news(owner.engine, owner.config)
+    assert [item.title for item in latest_news(owner.engine, [feed], 5)] == ["The <i> tag"]
+    assert cause in caplog.text and "hush" not in caplog.text
+
+
+def test_serve_fetches_a_feed_that_is_added_while_it_runs(server, web):
+    fetched = threading.Event()
+    web["/atom"] = lambda _: fetched.set() or file(ATOM)
+    server.set_web(profiles={"default": {"news": f"{web.url}/atom"}})
+    assert fetched.wait(120)
+
+
+@given(st.integers(0, len(RSS)), st.integers(0, 40), st.text(max_size=8))
+def test_a_damaged_feed_gives_web_links_or_a_cause(start, length, noise):
+    damaged = (RSS[:start] + noise + RSS[start + length :]).encode()
+    try:
+        items = news_feeds.read_feed(damaged, "https://zoo.example/rss", "text/xml")
+    except news_feeds.DeadFeed as error:
+        assert str(error)
+    else:
+        assert items and all(item.title and item.url.startswith("http") for item in items)

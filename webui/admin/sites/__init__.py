@@ -1,0 +1,1 @@
+"""Looking after the sites: the library, and each one's runs, generations and catalogs."""

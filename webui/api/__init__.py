@@ -1,0 +1,1 @@
+"""What programs ask: the JSON API, assistants and metrics."""

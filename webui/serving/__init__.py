@@ -1,0 +1,1 @@
+"""What every request passes: the server, its limits, its headers and its errors."""

@@ -1,0 +1,75 @@
+"""What one request knows: the configuration at its start, the engine, and who is asking."""
+
+import contextlib
+from collections.abc import Callable
+from functools import cached_property
+
+from flask import current_app, g, request
+
+from catalog.engine.client import Engine
+from sites.settings.web import DEFAULT_PROFILE, origin_of
+from webui.identity.proxy import Client, identify
+from webui.identity.tokens import BadToken, bearer_roles, read_token
+from webui.searches.lookups import Scope
+from webui.serving.service import Service
+
+TOKEN_COOKIE = "siteseek_token"
+
+
+class Context:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.config = service.config
+
+    @property
+    def engine(self) -> Engine:
+        return self.service.engine(self.config)
+
+    @cached_property
+    def client(self) -> Client:
+        return identify(self.config.web, request.remote_addr or "", request.environ.get("HTTP_X_FORWARDED_FOR", ""))
+
+    @cached_property
+    def roles(self) -> frozenset[str]:
+        """Raises BadToken for a bad bearer token, so that a program knows to renew it. A stale cookie is ignored."""
+        roles = header_roles(self.config.web.roles_header, self.client, request.headers.get)
+        # A header speaks for whoever is signed in now; the cookie may be left from someone else.
+        has_bearer = request.headers.get("Authorization", "").lower().startswith("bearer ")
+        if not roles and not has_bearer and (token := request.cookies.get(TOKEN_COOKIE)):
+            with contextlib.suppress(BadToken):
+                roles = read_token(token).roles
+        return roles
+
+    @property
+    def has_credentials(self) -> bool:
+        sent, roles_header = request.headers, self.config.web.roles_header
+        return "Authorization" in sent or TOKEN_COOKIE in request.cookies or bool(roles_header and roles_header in sent)
+
+    @cached_property
+    def scope(self) -> Scope:
+        """What the request's `profile` and `site` parameters ask to search."""
+        sites = tuple(dict.fromkeys(name for given in request.args.getlist("site") if (name := given.strip().lower())))
+        profile = request.args.get("profile", "").strip().lower() or DEFAULT_PROFILE
+        return Scope(self.service, self.config, self.roles, profile, sites)
+
+    @property
+    def origin(self) -> str:
+        """The scheme and host under which visitors see these pages."""
+        public_url = self.config.web.public_url
+        return origin_of(public_url) if public_url else request.host_url.rstrip("/")
+
+
+def header_roles(roles_header: str | None, client: Client, header: Callable[[str], str | None]) -> frozenset[str]:
+    """The roles in a request's bearer token, and those that a trusted proxy lists."""
+    roles = bearer_roles(header("Authorization") or "")
+    if roles_header and client.proxy_trusted:
+        listed = (header(roles_header) or "").encode("latin-1").decode(errors="replace")
+        roles |= {role.strip() for role in listed.split(",")} - {""}
+    return roles
+
+
+def current() -> Context:
+    if (context := g.get("siteseek")) is None:
+        context = g.siteseek = Context(current_app.extensions["siteseek"])
+    assert isinstance(context, Context)
+    return context

@@ -1,0 +1,59 @@
+"""The headers of every reply: security, caching, and which other origins may read it."""
+
+import secrets
+
+from flask import Flask, Response, g, request
+
+from sites.settings.web import ANY_ORIGIN, WebSettings, origin_of
+from webui.serving.context import current
+
+ALWAYS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "strict-origin-when-cross-origin"}
+INERT = "default-src 'none'; frame-ancestors 'none'"
+
+
+def install(app: Flask) -> None:
+    app.add_template_global(nonce)
+    app.after_request(_add_headers)
+
+
+def nonce() -> str:
+    """Lets one inline <style> or <script> of this reply run."""
+    return str(g.setdefault("nonce", secrets.token_urlsafe(16)))
+
+
+def _add_headers(response: Response) -> Response:
+    """A view's own Content-Security-Policy or Cache-Control stands."""
+    context, headers = current(), response.headers
+    headers.extend(ALWAYS)
+    is_page = response.mimetype == "text/html"
+    headers.setdefault("Content-Security-Policy", _page_policy(context.config.web) if is_page else INERT)
+    # No shared cache may keep a reply: the next visitor can have other roles, and a rollback must show at once.
+    headers.setdefault("Cache-Control", "private, no-store" if context.has_credentials else "private, no-cache")
+    if request.blueprint == "api":
+        headers.extend(_cross_origin(context.config.web, request.headers.get("Origin")))
+    return response
+
+
+def _page_policy(web: WebSettings) -> str:
+    inline = f" 'nonce-{g.nonce}'" if "nonce" in g else ""
+    logo = f" {origin_of(g.logo_url)}" if g.get("logo_url") else ""
+    # Only the search pages are meant to be shown in another site's frame.
+    framers = " ".join(["'self'", *web.allowed_origins]) if request.blueprint == "pages" else "'none'"
+    return (
+        f"default-src 'self'; script-src 'self'{inline}; style-src 'self'{inline}; img-src 'self' data:{logo}; "
+        f"object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors {framers}"
+    )
+
+
+def _cross_origin(web: WebSettings, origin: str | None) -> dict[str, str]:
+    headers = {"Vary": "Origin"}
+    if origin and origin != ANY_ORIGIN and origin in web.allowed_origins:
+        headers |= {"Access-Control-Allow-Origin": origin, "Access-Control-Allow-Credentials": "true"}
+    elif ANY_ORIGIN in web.allowed_origins:
+        # Without credentials, so that a stranger's page cannot read results with a member's cookie.
+        headers |= {"Access-Control-Allow-Origin": ANY_ORIGIN}
+    else:
+        return headers
+    if request.method == "OPTIONS":
+        headers |= {"Access-Control-Allow-Headers": "Authorization", "Access-Control-Max-Age": "7200"}
+    return headers

@@ -1,0 +1,1 @@
+"""What visitors see: the search pages, the widget and the feeds."""

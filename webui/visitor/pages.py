@@ -1,0 +1,134 @@
+"""The pages that visitors see."""
+
+import logging
+from datetime import UTC, datetime
+
+from flask import Blueprint, abort, redirect, request, send_file, send_from_directory
+from flask.typing import ResponseReturnValue
+
+from catalog.history.news import NewsItem, latest_news
+from catalog.search.model import WINDOW, Facet
+from sites.errors import SiteseekError
+from webui.identity.tokens import BadToken, read_token
+from webui.searches.lookups import Scope, checked_profile, run_search
+from webui.searches.parameters import search_request
+from webui.searches.usage import count_search
+from webui.serving.context import TOKEN_COOKIE, current
+from webui.visitor import advanced, navigation
+from webui.visitor.templating import SEARCH_PARAMETERS, kept, page_url, render_page, search_url
+
+log = logging.getLogger(__name__)
+blueprint = Blueprint("pages", __name__)
+
+MAX_COOKIE_BYTES = 4000  # browsers drop a longer one without a word
+
+
+@blueprint.get("/")
+def home() -> ResponseReturnValue:
+    return redirect(search_url())
+
+
+@blueprint.get("/search")
+def search() -> ResponseReturnValue:
+    scope = current().scope
+    asked = search_request(request.args, scope.profile.results_per_page)
+    answer = run_search(scope, asked, site_facet=True)
+    count_search(scope, asked, answer, "page")
+    if not answer.ready:
+        return render_page("not_ready.html", scope)
+    if not asked.query:
+        return render_page("home.html", scope, news=_news(scope))
+    results = answer.results
+    last = navigation.last_page(asked, results)
+    if asked.page > last:
+        return redirect(search_url(page=last))
+    chosen: dict[Facet, list[str]] = asked.chosen | {"site": list(scope.sites)} if scope.sites else asked.chosen
+    return render_page(
+        "results.html",
+        scope,
+        asked=asked,
+        results=results,
+        filters=navigation.filters(chosen, results),
+        filtered=bool(chosen),
+        pages=navigation.page_numbers(asked.page, last),
+        unfiltered_url=search_url("pages.search", **dict.fromkeys(chosen)),
+        last_page=last,
+        first_rank=(asked.page - 1) * asked.size + 1,
+        window=WINDOW,
+        news=_news(scope),
+    )
+
+
+@blueprint.get("/help")
+def syntax() -> ResponseReturnValue:
+    scope = current().scope
+    checked_profile(scope)
+    return render_page("help.html", scope)
+
+
+@blueprint.get("/advanced")
+def advanced_form() -> ResponseReturnValue:
+    if query := advanced.compose(request.args):
+        return redirect(search_url(q=query))
+    scope = current().scope
+    checked_profile(scope)
+    return render_page("advanced.html", scope, left_empty="all" in request.args)
+
+
+@blueprint.post("/session")
+def session() -> ResponseReturnValue:
+    """Keep a posted token in a cookie, since following a link sends no Authorization header. An empty one signs out.
+
+    Any site may post here: the token is its own proof, and a forged post can only give away the forger's roles.
+    """
+    context, token = current(), request.form.get("token", "").strip()
+    if len(token) > MAX_COOKIE_BYTES:
+        raise BadToken(f"The token is longer than {MAX_COOKIE_BYTES} bytes. Issue it with fewer roles.")
+    expires = datetime.fromtimestamp(min(read_token(token).expires, 2**32) if token else 0, UTC)
+    posted = {name: request.form.getlist(name) for name in SEARCH_PARAMETERS if name in request.form}
+    response = redirect(page_url("pages.search", **(kept(*SEARCH_PARAMETERS) | posted)), 303)
+    response.set_cookie(
+        TOKEN_COOKIE,
+        token,
+        expires=expires,
+        path=request.script_root or "/",
+        secure=context.origin.startswith("https:"),
+        httponly=True,
+        samesite="Lax",
+    )
+    response.headers["Cache-Control"] = "private, no-store"
+    return response
+
+
+@blueprint.get("/logo")
+def logo() -> ResponseReturnValue:
+    profile = checked_profile(current().scope)
+    if not profile.logo or profile.logo_url:
+        abort(404)
+    try:
+        response = send_file(profile.logo)
+    except OSError as error:
+        log.error("The logo %s cannot be read: %s. Correct the profile's logo.", profile.logo, error.strerror)
+        abort(404)
+    response.headers["Cache-Control"] = "private, no-cache"
+    response.headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+    return response
+
+
+@blueprint.get("/theme/<path:name>")
+def theme_file(name: str) -> ResponseReturnValue:
+    """Styles, fonts and images for the owner's templates."""
+    if not (folder := current().config.web.templates):
+        abort(404)
+    return send_from_directory(folder / "static", name)
+
+
+def _news(scope: Scope) -> list[NewsItem]:
+    """Results are worth showing without it."""
+    if not scope.profile.news:
+        return []
+    try:
+        return latest_news(current().engine, scope.profile.news, scope.profile.news_items)
+    except SiteseekError as error:
+        log.error("The news cannot be read. %s", error)
+        return []
