@@ -67,6 +67,14 @@ def check_format(index: str, meta: dict[str, Any]) -> None:
         raise SiteseekError(f"{index} has format {meta['format']}, and this release reads {FORMAT}. Upgrade Siteseek.")
 
 
+def block_writes(engine: Engine, index: str) -> None:
+    try:
+        engine.request("PUT", f"/{index}/_settings", {"index.blocks.write": True})
+    except EngineError as error:
+        if error.kind != "cluster_block_exception":  # a wider block, which stops writes too
+            raise
+
+
 def delete(engine: Engine, index: str) -> None:
     engine.request("DELETE", f"/{index}", missing_ok=True, timeout=120)
 

@@ -91,6 +91,7 @@ def create(engine: Engine, generation: Generation) -> None:
 
 
 def clone(engine: Engine, source: Generation, generation: Generation) -> None:
+    indices.block_writes(engine, source.index)  # it had that block, but owners clear them all after a full disk
     # A clone that inherits the block of a disk that was full can never start.
     blocks = dict.fromkeys(f"index.blocks.{name}" for name in ("write", "read_only", "read_only_allow_delete"))
     body = {"settings": blocks | indices.replication(engine)}

@@ -1,9 +1,12 @@
 """Single requests that the engine refuses, or whose replies are lost. tests/faults has whole runs."""
 
 import pytest
+from msgspec.structs import replace
 
 from catalog.engine import client, indices, reads
 from catalog.engine.client import EngineDown, EngineError
+from catalog.engine.health import cluster_problem
+from catalog.index import building
 from catalog.index.generations import generations_of, live_generation
 from catalog.index.swap import rollback
 from tests.faults.proxy import HangUp, json_reply, rejection
@@ -86,6 +89,18 @@ def test_a_clone_does_not_inherit_the_block_of_a_full_disk(siteseek, engine, web
     siteseek.crawl()
     (clone,) = (each for each in generations_of(engine, "main") if each.replaces)
     assert clone.complete and clone.deletions == 1
+
+
+def test_only_a_block_that_is_in_force_is_a_problem_and_a_lifted_one_stops_no_clone(engine):
+    live = publish(engine, "main", [entry("https://a.example/", "One")])
+    engine.request("PUT", f"/{live.index}/_settings", {"index.blocks.write": None})
+    building.clone(engine, live, clone := replace(live, index=f"{live.index}-clone"))
+    assert building.close(engine, clone) == 1 and cluster_problem(engine) is None
+    for block, words in (("read_only_allow_delete", "disk is nearly full"), ("read_only", "Someone has made")):
+        engine.request("PUT", f"/{live.index}/_settings", {f"index.blocks.{block}": True})
+        problem = cluster_problem(engine)
+        engine.request("PUT", f"/{live.index}/_settings", {f"index.blocks.{block}": False})
+        assert words in problem and cluster_problem(engine) is None
 
 
 def test_an_index_that_no_node_takes_is_not_waited_for_as_if_it_were_filling(engine):
