@@ -1,7 +1,7 @@
 """Generations: the immutable indices of a site's pages, one of which its alias points at."""
 
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from datetime import UTC, datetime
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -57,15 +57,20 @@ def live_generation(engine: Engine, site: str) -> Generation | None:
 
 
 def live_generations(engine: Engine) -> dict[str, Generation]:
-    """By site. An index never changes its audience, so a swap cannot come between the two.
+    """By site. An index never changes its audience, so a swap cannot come between the two."""
+    aliases = indices.site_alias(engine, "*")
+    live = engine.request("GET", f"/{aliases}/_alias", missing_ok=True) or {}  # /_alias/... needs rights on all indices
+    return aliased_generations(engine, live.keys())
+
+
+def aliased_generations(engine: Engine, live: Set[str]) -> dict[str, Generation]:
+    """`live_generations`, for a caller who has read which indices the aliases point at.
 
     Every search asks this. Mappings are slow to read, so they are read only when an alias has moved.
     """
-    aliases = indices.site_alias(engine, "*")
-    live = engine.request("GET", f"/{aliases}/_alias", missing_ok=True) or {}  # /_alias/... needs rights on all indices
     known = _last_seen.get(engine, [])
-    if live.keys() != {generation.index for generation in known} or any(generation.held for generation in known):
-        known = _last_seen[engine] = _read(engine, aliases)
+    if live != {generation.index for generation in known} or any(generation.held for generation in known):
+        known = _last_seen[engine] = _read(engine, indices.site_alias(engine, "*"))
     return {generation.site: generation for generation in known}
 
 

@@ -52,7 +52,8 @@ class _Assembly:
         for key, url in self._distinct():
             content = unpack(self._inventory.contents[key])
             split = template.split(key, url, content)
-            self._links.add(key, content, split, resolve)
+            if key not in self._inventory.hidden:
+                self._links.add(key, content, split, resolve)
             if split.template_text:
                 self._template_text[key] = split.template_text
             self._kept[key] = bytes([position not in split.dropped for position in range(len(content.blocks))])
@@ -76,6 +77,7 @@ class _Assembly:
         for key in self._kept:
             if key not in self._folds:
                 candidate, content, inbound = self._inventory.pages[key], self._own(key), self._links.of(key)
+                content.robots = [*content.robots, *candidate.robots]
                 yield Page(
                     key=key,
                     site=name,

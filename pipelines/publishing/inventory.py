@@ -21,6 +21,7 @@ class Candidate:
     url: str
     size: int
     modified: str
+    robots: tuple[str, ...] = ()  # X-Robots-Tag
 
 
 def shortest(url: str) -> tuple[int, str]:
@@ -37,6 +38,7 @@ class Inventory:
         self._failed: set[str] = set()
         self.pages: dict[str, Candidate] = {}
         self.redirects: dict[str, str] = {}
+        self.hidden: set[str] = set()  # the keys of pages that were taken down, which lend no link text
         self._audiences = {tuple(scope.site.audience)}
         self._spellings: dict[str, str] = {}
         self._dates: dict[str, str] = {}
@@ -63,7 +65,7 @@ class Inventory:
             if key in self.pages and shortest(self.pages[key].url) < shortest(record.url):
                 return  # a rule that is newer than the crawl makes two records one page
             assert isinstance(record.content, bytes)
-            self.pages[key] = Candidate(key, record.url, record.size, record.modified)
+            self.pages[key] = Candidate(key, record.url, record.size, record.modified, tuple(record.header_robots))
             self.contents[key] = record.content
             self._audiences.add(tuple(record.audience))
 
@@ -85,8 +87,9 @@ class Inventory:
 
     def fingerprint(self) -> str:
         """Equal inventories give equal documents."""
-        digest = hashlib.sha1(repr((sorted(self.redirects.items()), self.audiences)).encode(), usedforsecurity=False)
+        whole = sorted(self.redirects.items()), self.audiences, sorted(self.hidden & self.pages.keys())
+        digest = hashlib.sha1(repr(whole).encode(), usedforsecurity=False)
         for key in sorted(self.pages):
             page = self.pages[key]
-            digest.update(repr((key, page.url, page.modified)).encode() + self.contents[key])
+            digest.update(repr((key, page.url, page.modified, page.robots)).encode() + self.contents[key])
         return digest.hexdigest()
