@@ -1,7 +1,10 @@
 """What a site tells robots: robots.txt (RFC 9309), robots meta tags and X-Robots-Tag."""
 
+import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
 from protego import Protego
@@ -16,7 +19,10 @@ _OTHER_KNOWN_LINE = re.compile(r"\s*(?:user[- ]?agent|crawl[- ]delay|site-?maps?
 _LINE_END = re.compile(r"\r\n?|\n")
 _NO_LINE_END = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")  # though Python, and so Protego, takes them for one
 _QUERY = re.compile(r"[?&=].*")
-_DIRECTIVES_WITH_A_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+_FOR_AGENT = re.compile(r"\s*([^\s;:]*)\s*:")
+_WITH_A_VALUE = re.compile(r"(?:max-(?:snippet|image-preview|video-preview)|unavailable[_-]after)\s*[:=]\s*[^\s,;]*")
+_MAX_SNIPPET = re.compile(r"max-snippet\s*[:=]\s*(\d{1,9})(?!\d)")  # -1 sets no limit
+_UNAVAILABLE = re.compile(r"unavailable[_-]after\s*[:=](?=(.{1,80}))", re.DOTALL)
 
 
 class RobotsTxt:
@@ -76,14 +82,51 @@ def _with_plain_slashes(text: str) -> str:
 
 def forbidding(directive: str, values: Iterable[str]) -> str | None:
     """The first of these meta tag contents or header values that gives us `directive` (noindex or nofollow)."""
-    for value in values:
-        ours = True
-        for part in value.lower().split(","):
-            name, colon, rest = (text.strip() for text in part.partition(":"))
-            if colon and name not in _DIRECTIVES_WITH_A_VALUE and " " not in name:
-                ours, part = name in (AGENT, "*"), rest
-            elif colon:
-                continue
-            if ours and {directive, "none"} & set(part.replace(";", " ").split()):
-                return value
-    return None
+    return next((value for value in values if {directive, "none"} & _plain_directives(_ours(value))), None)
+
+
+def max_snippet(values: Iterable[str]) -> int | None:
+    """How many characters of the page may be shown, if it sets a limit. The strictest directive counts."""
+    given = list(map(_ours, values))
+    if any("nosnippet" in _plain_directives(each) for each in given):
+        return 0
+    return min((int(number) for each in given for number in _MAX_SNIPPET.findall(each)), default=None)
+
+
+def unavailable_after(values: Iterable[str]) -> datetime | None:
+    """When the page leaves the results. A time without a zone is in UTC, and a day alone means its start."""
+    moments = []
+    for rest in (rest for value in values for rest in _UNAVAILABLE.findall(_ours(value))):
+        parts = re.split("[,;]", rest.upper())  # a date may hold commas itself
+        readings = (moment for end in (1, 2, 3) for moment in _moments(",".join(parts[:end]).strip(" '\"")))
+        moments.append(next(readings, None))
+    return min(filter(None, moments), default=None)
+
+
+def _moments(text: str) -> Iterator[datetime]:
+    attempts: list[tuple[Callable[[str], datetime], str]] = [
+        (datetime.fromisoformat, text),
+        (datetime.fromisoformat, text.rpartition(" ")[0]),  # followed by the name of a zone
+        (parsedate_to_datetime, text),
+        (parsedate_to_datetime, text.replace("-", " ") + " 00:00"),
+    ]
+    for read, spelling in attempts:
+        with contextlib.suppress(ValueError, OverflowError):
+            moment = read(spelling)
+            if moment.year > 1000:  # publishing systems write year 1 where they have no date
+                yield moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+
+
+def _ours(value: str) -> str:
+    """The directives that are for us, in small letters. Those after "name:" are for that robot."""
+    ours, kept = True, []
+    for part in value.lower().split(","):
+        if (agent := _FOR_AGENT.match(part)) and not _WITH_A_VALUE.match(agent[0].lstrip()):
+            ours, part = agent[1] in (AGENT, "*"), part[agent.end() :]
+        if ours:
+            kept.append(part)
+    return ",".join(kept)
+
+
+def _plain_directives(text: str) -> set[str]:
+    return set(re.split(r"[\s,;]+", _WITH_A_VALUE.sub(" ", text)))

@@ -8,9 +8,11 @@ from urllib.parse import unquote, urlsplit
 import es_mappings
 from catalog.content import Block
 from catalog.index.page import Page
+from catalog.index.quoting import QUOTED, as_shown, quotable_part
 from catalog.language import languages, words
+from sites import robots
 
-DERIVED = ("analyzer", "stemmed")
+DERIVED = ("analyzer", "stemmed", "unquoted_words")
 MAX_LABEL = 300  # characters of a heading or a definition that count as one; the rest counts as text
 OPENING = 400  # characters in which a page usually says what it is about
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -34,6 +36,16 @@ def index_body() -> dict[str, Any]:
 
 def to_document(page: Page) -> dict[str, Any]:
     """The same page always gives the same document. Empty fields are left out."""
+    document, most = _fields(page), robots.max_snippet(page.content.robots)
+    if part := quotable_part(page, most):
+        shown = {name: value for name, value in _fields(part).items() if name in QUOTED}
+        document["quotable"] = shown | ({"max_snippet": most} if most else {})
+    if last := robots.unavailable_after(page.content.robots):
+        document["unavailable_after"] = last.isoformat(timespec="seconds")
+    return with_derived(document)
+
+
+def _fields(page: Page) -> dict[str, Any]:
     content, address = page.content, urlsplit(page.url)
     text = "\n".join([block.text for block in content.blocks])
     # A heading or a term that is all link names another page: it is an entry in a table of contents.
@@ -64,7 +76,7 @@ def to_document(page: Page) -> dict[str, Any]:
         "link_share": round(sum([block.linked for block in content.blocks]) / (len(text) or 1), 2),
         "text": text,
     }
-    return with_derived(always | {name: value for name, value in document.items() if value})
+    return always | {name: value for name, value in document.items() if value}
 
 
 def with_derived(document: dict[str, Any]) -> dict[str, Any]:
@@ -74,15 +86,25 @@ def with_derived(document: dict[str, Any]) -> dict[str, Any]:
     """
     analyzer = languages.analyzer_of(document.get("language", ""))
     link_texts = document.get("link_texts", [])
-    texts = [document.get(field, "") for field in ("text", "title", "description", "keywords", "file_name")]
-    vocabulary = " ".join(dict.fromkeys(" ".join([*texts, *link_texts, *document.get("template_text", [])]).split()))
+    vocabulary = _vocabulary(document)
     stemmed = {
         "title": {analyzer: document["title"]},
         "headings": {analyzer: [*document.get("headings", []), *link_texts]},
         "opening": {analyzer: f"{document.get('description', '')} {document['text'][:OPENING]}".strip()},
         "words": {analyzer: " ".join([vocabulary, *words.unglued(vocabulary)])},
     }
-    return document | {"analyzer": analyzer, "stemmed": stemmed}
+    derived: dict[str, Any] = {"analyzer": analyzer, "stemmed": stemmed}
+    if "quotable" in document:  # neither completed nor offered as a spelling
+        shown = set(words.folded_parts(_vocabulary(as_shown(document))))
+        unquoted = " ".join(word for word in vocabulary.split() if not shown.issuperset(words.folded_parts(word)))
+        derived["unquoted_words"] = " ".join([unquoted, *words.unglued(unquoted)])
+    return document | derived
+
+
+def _vocabulary(document: dict[str, Any]) -> str:
+    texts = [document.get(field, "") for field in ("text", "title", "description", "keywords", "file_name")]
+    texts += [*document.get("link_texts", []), *document.get("template_text", [])]
+    return " ".join(dict.fromkeys(" ".join(texts).split()))
 
 
 def _places(blocks: list[Block]) -> list[list[int | str]]:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Annotated, Any
 
 import msgspec
@@ -17,14 +18,29 @@ _NOT_CARRIED = {"site", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
-class _Shape(msgspec.Struct):
+class _Quoted(msgspec.Struct, kw_only=True):
+    text: str
+    description: str = ""
+    headings: list[str] = []
+    template_text: list[str] = []
+    places: list[list[int | str]] = []
+
+    def __post_init__(self) -> None:
+        if any(list(map(type, place)) not in ([int, str], [int, str, str]) for place in self.places):
+            raise ValueError("a place is not [line, anchor, heading]")
+
+
+class _Quotable(_Quoted, kw_only=True, forbid_unknown_fields=True):
+    max_snippet: _Count = 0
+
+
+class _Shape(_Quoted, kw_only=True):
     """What searching relies on. The engine would take other shapes, and searches would then fail."""
 
     key: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
     url: Annotated[str, msgspec.Meta(pattern=r"(?i)\A(?:https?|file)://")]  # results link to it
     title: str
     type: str
-    text: str
     size: _Count
     inbound: _Count
     link_share: Annotated[float, msgspec.Meta(ge=0, lt=2**31)]
@@ -32,21 +48,15 @@ class _Shape(msgspec.Struct):
     date: str = ""
     year: str = ""
     host: str = ""
-    description: str = ""
     keywords: str = ""
     file_name: str = ""
     url_words: str = ""
     anchors: str = ""
     link_texts: list[str] = []
-    headings: list[str] = []
     definitions: list[str] = []
-    template_text: list[str] = []
-    places: list[list[int | str]] = []
     copies: list[Copy] = []
-
-    def __post_init__(self) -> None:
-        if any(list(map(type, place)) not in ([int, str], [int, str, str]) for place in self.places):
-            raise ValueError("a place is not [line, anchor, heading]")
+    quotable: _Quotable | msgspec.UnsetType = msgspec.UNSET
+    unavailable_after: datetime | msgspec.UnsetType = msgspec.UNSET
 
 
 def carried_pages(engine: Engine, generation: Generation) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""The whole text of one indexed page."""
+"""The whole text of one indexed page, as far as the page lets it be quoted."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,7 @@ import msgspec
 
 from catalog.engine.client import Engine
 from catalog.index.generations import Generation
+from catalog.index.quoting import as_shown, shortened
 from catalog.search.corpus import Corpus
 from catalog.search.model import PageText
 
@@ -25,5 +26,8 @@ def page_text(engine: Engine, generations: Mapping[str, Generation], url: str) -
         unindexed = {"bool": {"must_not": {"exists": {"field": "url"}}}}
         found = corpus.ask({"query": unindexed, "size": _LONG_URLS, "_source": ["url"]})["hits"]["hits"]
         query = {"ids": {"values": [hit["_id"] for hit in found if hit["_source"]["url"] in urls]}}
-    hits = corpus.ask({"query": query, "size": 1, "_source": PageText.__struct_fields__})["hits"]["hits"]
-    return msgspec.convert(hits[0]["_source"], PageText) if hits else None
+    hits = corpus.ask({"query": query, "size": 1, "_source": [*PageText.__struct_fields__, "quotable"]})["hits"]["hits"]
+    if not hits:
+        return None
+    page = as_shown(hits[0]["_source"])
+    return msgspec.convert(page | {"text": shortened(page["text"], page.get("max_snippet"))}, PageText)

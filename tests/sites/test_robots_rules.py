@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sites.robots import MAX_BYTES, RobotsTxt, forbidding
+from sites.robots import MAX_BYTES, RobotsTxt, forbidding, max_snippet, unavailable_after
 
 RULES = b"""User-agent: otherbot
 Disallow: /private/letters/
@@ -118,3 +118,39 @@ def test_every_refusal_has_a_line(lines, path):
 )
 def test_directives(value, noindex, nofollow):
     assert (bool(forbidding("noindex", [value])), bool(forbidding("nofollow", [value]))) == (noindex, nofollow)
+
+
+@pytest.mark.parametrize(
+    ("values", "most"),
+    [
+        (["index, follow, max-snippet:-1, max-image-preview:none"], None),
+        (["NoSnippet"], 0),
+        (["max-snippet: 50", "noarchive max-snippet:20"], 20),
+        (["otherbot: nosnippet, max-snippet:5", "otherbot: nofollow, siteseek: max-snippet:70"], 70),
+        (["max-snippet:many"], None),
+    ],
+)
+def test_the_strictest_limit_on_snippets_counts(values, most):
+    assert max_snippet(values) == most
+
+
+@pytest.mark.parametrize(
+    ("written", "moment"),
+    [
+        ("2030-06-25", "2030-06-25 00:00"),
+        ("2030-06-25T15:00:00Z, nofollow", "2030-06-25 15:00"),
+        ("2030-06-25T15:00:00+02:00", "2030-06-25 13:00"),
+        ("2030-06-25 15:00:00 UTC", "2030-06-25 15:00"),
+        ("25 Jun 2030 15:00:00 PST", "2030-06-25 23:00"),
+        ("Tue, 25 Jun 2030 15:00:00 EST, noarchive", "2030-06-25 20:00"),
+        ("Tuesday, 25-Jun-30 15:00:00 GMT", "2030-06-25 15:00"),
+        ("25-Jun-2030", "2030-06-25 00:00"),
+        ("June 25, 2030", "2030-06-25 00:00"),
+        ("2031-01-01, unavailable_after: 2030-06-25", "2030-06-25 00:00"),
+        ("soon", None),
+        ("0001-01-01", None),
+    ],
+)
+def test_unavailable_after_in_the_usual_spellings(written, moment):
+    found = unavailable_after([f"index, unavailable_after: {written}", "otherbot: unavailable_after: 2001-01-01"])
+    assert (found and f"{found:%Y-%m-%d %H:%M}") == moment

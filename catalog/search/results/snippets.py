@@ -8,10 +8,11 @@ from urllib.parse import quote
 import msgspec
 import regex
 
+from catalog.index.quoting import as_shown, shortened
 from catalog.search.results.marking import Mark, Marker
 from catalog.search.results.passages import best_passage, densest
 
-SOURCE = ("text", "places", "description", "template_text")
+SOURCE = ("text", "places", "description", "template_text", "quotable")
 ENOUGH, MOST = 140, 300  # characters
 
 _SENTENCE_END = regex.compile(r"(?<=[.!?][\"”’)]?) (?!\p{Ll})|(?<=[。！？])")
@@ -24,7 +25,26 @@ class Snippet(msgspec.Struct):
     section: str = ""
 
 
-def snippet(page: Mapping[str, Any], marker: Marker) -> Snippet:
+def snippet(document: Mapping[str, Any], marker: Marker) -> Snippet:
+    page = as_shown(document)
+    shown = _snippet(page, marker)
+    if most := page.get("max_snippet"):
+        shown.html, length = _within(shown.html, most, marker)
+        shown.section = shown.section if length + len(shown.section) <= most else ""
+    return shown
+
+
+def _within(marked: str, most: int, marker: Marker) -> tuple[str, int]:
+    """The stretch of a snippet with its first match that max-snippet allows, and its length."""
+    text = html.unescape(regex.sub("</?mark>", "", marked))
+    if len(text) <= most:
+        return marked, len(text)
+    first = len(html.unescape(marked[: max(0, marked.find("<mark>"))]))
+    text = shortened(text[first:] if first > most // 2 else text, most)
+    return _marked(text, marker.marks(text), 0, len(text)), len(text)
+
+
+def _snippet(page: Mapping[str, Any], marker: Marker) -> Snippet:
     """From the best passage of the text; else from the description, the template or the text's start."""
     url, title, places = page["url"], page["title"], page.get("places", [])
     # Where the title says it all, a sentence about the page is worth more than a heading that repeats the title.

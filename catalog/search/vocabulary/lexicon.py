@@ -13,6 +13,7 @@ import regex
 from catalog.engine import reads
 from catalog.engine.client import Engine
 from catalog.index.generations import Generation
+from catalog.index.quoting import as_shown
 from catalog.language import languages, words
 from catalog.search.model import FacetValue
 from sites.site import Site
@@ -45,8 +46,9 @@ class Lexicon:
         for count, page in enumerate(pages, 1):
             ((analyzer, vocabulary),) = page["stemmed"]["words"].items()
             self.analyzers.add(analyzer)
-            self.pages_with.update(set(_WORD.findall(vocabulary.lower())))
-            _add_labels(labels, page)
+            unquoted = _WORD.findall(page.get("unquoted_words", "").lower())
+            self.pages_with.update(set(_WORD.findall(vocabulary.lower())).difference(unquoted))
+            _add_labels(labels, as_shown(page))
             characters += len(vocabulary)
             if count >= MAX_PAGES or characters >= MAX_CHARACTERS:
                 self.whole = False
@@ -79,7 +81,7 @@ def _add_labels(labels: dict[str, Label], page: dict[str, Any]) -> None:
     """Of pages that share a label, one that has it as its title wins, and then the most linked."""
     for place, text in enumerate([page["title"], *page.get("headings", [])]):
         text = _NUMBERING.sub("", text)
-        if len(text) <= MAX_LABEL or not place:
+        if len(text) <= min(MAX_LABEL, page.get("max_snippet") or MAX_LABEL) or not place:
             label = Label(label_key(text[: 3 * MAX_LABEL]), text, page["url"], not place, page["inbound"])
             known = labels.get(label.key)
             if not known or (label.is_title, label.inbound) > (known.is_title, known.inbound):
@@ -95,7 +97,7 @@ def lexicon_of(engine: Engine, generation: Generation) -> Lexicon:
     key = (engine.url, engine.prefix, generation.site)
     with _BUILDING.setdefault(key, threading.Lock()):
         if key not in _LEXICONS or _LEXICONS[key].index != generation.index:
-            source = ["url", "title", "headings", "inbound", "stemmed.words"]
+            source = ["url", "title", "headings", "inbound", "stemmed.words", "unquoted_words", "quotable"]
             with contextlib.closing(reads.scan(engine, generation.index, source=source)) as scan:
                 _LEXICONS[key] = Lexicon(generation.index, (page for _, page in scan))
         return _LEXICONS[key]

@@ -80,11 +80,16 @@ def _may_be_misspelt(word: Word) -> bool:
 
 
 def _as_query(word: Word, text: str, analyzers: Sequence[str]) -> Query:
-    """The very spelling must be on a live page: its stem alone might lead to a word that is gone."""
+    """The very spelling must be on a live page: its stem alone might lead to a word that is gone.
+
+    It must be in text that may be quoted, too, or a correction would give away what nosnippet withholds.
+    """
     candidate = Word(text)
     if candidate.steps:
-        return matching(candidate, analyzers[:1])
-    return either([word_in(field, candidate) for field in (("title",) if word.in_title else FIELDS)])
+        query = matching(candidate, analyzers[:1])
+    else:
+        query = either([word_in(field, candidate) for field in (("title",) if word.in_title else FIELDS)])
+    return {"bool": {"filter": query, "must_not": {"match": {"unquoted_words": text}}}}
 
 
 def _much_more_common(

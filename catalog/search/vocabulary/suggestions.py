@@ -9,7 +9,7 @@ import regex
 from catalog.engine.client import Engine
 from catalog.index.generations import Generation
 from catalog.language import words
-from catalog.search.corpus import Corpus
+from catalog.search.corpus import Corpus, Query
 from catalog.search.model import Suggestion
 from catalog.search.query.syntax import Phrase, Word
 from catalog.search.query.tokens import split_words
@@ -55,10 +55,16 @@ def _completions(
     before = split_words(head)[-1:]
     common = heapq.nsmallest(2 * size if before else size, counts, key=lambda word: (-counts[word], word))
     if before:  # after other words, what counts is how many pages go on that way
-        queries = [phrase_in("text", Phrase((*before, Word(word)), slop=1)) for word in common]
+        queries = [_going_on(before[0], word) for word in common]
         together = dict(zip(common, corpus.count(queries, matching(Phrase(tuple(before)), [])), strict=True))
         common = sorted(filter(together.__getitem__, common), key=lambda word: -together[word])
     return [head + word for word in common[:size]]
+
+
+def _going_on(before: Word, word: str) -> Query:
+    """Text that must not be quoted completes nothing, or it could be read out word by word."""
+    unquoted = {"match": {"unquoted_words": f"{before.text} {word}"}}
+    return {"bool": {"filter": phrase_in("text", Phrase((before, Word(word)), slop=1)), "must_not": unquoted}}
 
 
 def _titles(corpus: Corpus, text: str, size: int) -> list[Suggestion]:

@@ -39,6 +39,7 @@ def extract_html(source: Source, site: Site) -> Content:
 
     addresses = Addresses(source.url, walk.base, encoding, root_of_file(site, source.url))
     content = Content("html", blocks=walk.writer.blocks, links=addresses.resolve_links(walk.writer.links))
+    content.masked = walk.writer.masked
     read_declarations(tree, walk.declarations, addresses, content)
     read_refresh(source.refresh, addresses, content)  # a browser obeys the header before the tag
     return content

@@ -10,12 +10,13 @@ from pipelines.extractors.html.visibility import Attributes, Visibility, class_h
 from pipelines.extractors.html.writer import MAX_LINK_TEXT, ROW_START, Writer, tidy
 
 IGNORE_ATTRIBUTE = "data-siteseek-ignore"
+_NO_SNIPPET = "data-nosnippet"
 _MAY_SILENCE = frozenset({"hidden", "style", IGNORE_ATTRIBUTE})
 # The text of such a link is a fact to be found, not the name of another page.
 _CONTACT_SCHEMES = ("mailto:", "tel:")
 
 # What to do when an element ends.
-_BLOCK, _LINK, _BOX, _TERM, _SILENCE, _INCLUSION = (1 << n for n in range(6))
+_BLOCK, _LINK, _BOX, _TERM, _MASK, _SILENCE, _INCLUSION = (1 << n for n in range(7))
 # Those flags, the container and the kind to go back to, and the run at which the element began.
 _Ending = tuple[int, Container, str, int]
 _PARAGRAPH_END: _Ending = (_BLOCK, Container(), "", 0)
@@ -117,6 +118,9 @@ class Walk:
             writer.runs.append(" ")
         if (name := attributes.get("id")) and self._reading and tag not in ("html", "body"):
             writer.add_id(name)
+        if _NO_SNIPPET in attributes:
+            flags |= _MASK
+            writer.open_mask()
         return (flags, container, kind, len(writer.runs)) if flags else None
 
     def _steer(self, node: LexborNode, tag: str, attributes: Attributes) -> int:
@@ -192,6 +196,8 @@ class Walk:
         elif flags & _TERM:
             self._in_term = False
             writer.add_aside("".join(writer.runs[first_run:]), "term")
+        if flags & _MASK:
+            writer.close_mask()
         if flags >= _SILENCE:
             self._silenced -= bool(flags & _SILENCE)
             self._included -= bool(flags & _INCLUSION)
@@ -232,6 +238,9 @@ class Walk:
     def _meet_image(self, node: LexborNode) -> None:
         attributes = node.attributes
         flags = self._steer(node, "img", attributes)
+        if _NO_SNIPPET in attributes:
+            flags |= _MASK
+            self.writer.open_mask()
         if self._reading:
             self.writer.add_aside(attributes.get("alt") or "", "alt")
         self._close((flags, self._container, "", 0), None)

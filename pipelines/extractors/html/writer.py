@@ -1,6 +1,7 @@
 """Gathers the runs of text that the walk meets into blocks, with their headings, anchors and links."""
 
 import re
+from itertools import pairwise
 
 from catalog.content import Block, Link
 
@@ -36,6 +37,7 @@ class Writer:
         self.blocks: list[Block] = []
         self.links: list[Link] = []  # each with its address as written
         self.runs: list[str] = []  # of the block being read; never replaced, so the walk may hold on to it
+        self.masked: dict[str, str] = {}  # as in Content
         self.kind = "text"
         self.container = ""
         self._heading = ""
@@ -47,6 +49,8 @@ class Writer:
         self._link: Link | None = None
         self._link_start = 0
         self._asides: list[tuple[str, str, Link | None]] = []
+        self._open_masks = 0
+        self._mask_edges: list[int] = []  # the runs at which masked text starts and ends, in turn
 
     def add_id(self, name: str) -> None:
         # Browsers go to the first element of a name.
@@ -63,7 +67,20 @@ class Writer:
         """A block that follows the one being read, so that it does not cut a sentence in two."""
         if text := tidy(text):
             self._asides.append((text, kind, self._link))
+            if self._open_masks or (kind == "term" and self._mask_edges):
+                self.masked[text] = ""
             self.runs.append(" " if kind == "alt" else "")
+
+    def open_mask(self) -> None:
+        """The text from here on is searched and never shown."""
+        self._open_masks += 1
+        if self._open_masks == 1:
+            self._mask_edges.append(len(self.runs))
+
+    def close_mask(self) -> None:
+        self._open_masks -= 1
+        if not self._open_masks:
+            self._mask_edges.append(len(self.runs))
 
     def open_link(self, link: Link, report: bool) -> None:
         if self._link is not None:
@@ -91,14 +108,26 @@ class Writer:
             self._link_start = 0
         if text := tidy("".join(runs)):
             self._write(text, self.kind if self.kind == "text" else self._settle_kind(text), self._linked)
+        if self._mask_edges:
+            self._mask(text)
         runs.clear()
         self._linked = 0
         if self._asides:
             self._write_asides()
         self._leading_anchor = self._anchor
 
+    def _mask(self, text: str) -> None:
+        pieces = ["".join(self.runs[start:end]) for start, end in pairwise([0, *self._mask_edges, len(self.runs)])]
+        if tidy("".join(pieces[1::2])):
+            shown = " … ".join(filter(None, map(tidy, pieces[::2])))
+            # Two blocks of one text that are masked in different places leave nothing that is safe to show.
+            self.masked[text] = shown if self.masked.get(text, shown) == shown else ""
+        self._mask_edges = [0] if self._open_masks else []
+
     def _credit(self, link: Link, text: str) -> None:
         self._linked += len(text)
+        if self._mask_edges and (self._open_masks or self._mask_edges[-1] > self._link_start):
+            return  # it could be shown as the title of the link's target
         if link.block < 0:
             link.block = len(self.blocks)
             link.text = text[:MAX_LINK_TEXT]
@@ -127,7 +156,7 @@ class Writer:
 
     def _write_asides(self) -> None:
         for text, kind, link in self._asides:
-            if link is not None and link.block < 0:
+            if link is not None and link.block < 0 and text not in self.masked:
                 link.block, link.text = len(self.blocks), text[:MAX_LINK_TEXT]
             self._write(text, kind, 0 if link is None else len(text))
         self._asides.clear()
