@@ -82,7 +82,7 @@ def publish_separately(joined: Installation, separate: Installation) -> None:
 
 def search_ratio(found: list[Server]) -> float:
     with installed(found, None) as separate, installed(found, "all") as joined:
-        edit_config(joined.path, lambda file: file["sites"]["all"].update(delay=0))
+        edit_config(joined.path, {("sites", "all", "delay"): 0})
         print(f"{joined.crawl(name='all')['pages']} pages crawled", flush=True)
         publish_separately(joined, separate)
         clients = [create_app(installation.path).test_client() for installation in (separate, joined)]

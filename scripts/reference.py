@@ -104,7 +104,7 @@ def commands(group: Any, prefix: str) -> Iterator[str]:
             continue
         assert command.help, f"{name} has no help"
         usage, rows = [prefix, name], []
-        for parameter in command.params:
+        for parameter in (each for each in command.params if not getattr(each, "hidden", False)):
             assert parameter.help, f"{name}: {parameter.name} has no help"
             if parameter.param_type_name == "argument":
                 label = parameter.name.upper().rstrip("_") + ("..." if parameter.nargs == -1 else "")

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -30,6 +31,8 @@ _SLIPS = {
     "[“”‘’]": "That line has curly quotes. Use straight ones.",
     r"\\": "Write a pattern or a path with backslashes in 'single quotes'.",
 }
+_ESCAPES = {"\b": r"\b", "\f": r"\f", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+_WITH_LINES = {"include_between", "exclude_between", "login"}  # keys of a site, in which a line break may be meant
 
 
 class Config(Settings):
@@ -123,14 +126,27 @@ def read_config_text(path: Path) -> str:
 
 
 def parse_config(text: str, path: Path) -> Config:
+    return config_from(parse_toml(text, path), path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
-        config = Config.model_validate(tomllib.loads(text), context={"folder": path.parent, "path": path})
+        tables = tomllib.loads(text)
+        problems = list(_swallowed_backslashes(tables, (), {char for char, typed in _ESCAPES.items() if typed in text}))
     except tomllib.TOMLDecodeError as error:
         raise InvalidConfig(
             path, [("", f"not valid TOML: {error}. {_likely_cause(text, str(error))}".strip())]
         ) from None
     except RecursionError:
         raise InvalidConfig(path, [("", "its lists or tables are nested too deeply")]) from None
+    if problems:
+        raise InvalidConfig(path, problems)
+    return tables
+
+
+def config_from(tables: dict[str, Any], path: Path) -> Config:
+    try:
+        config = Config.model_validate(tables, context={"folder": path.parent, "path": path})
     except ValidationError as error:
         raise InvalidConfig(path, [_problem(detail) for detail in error.errors()]) from None
     config._path = path
@@ -148,7 +164,23 @@ def _likely_cause(text: str, message: str) -> str:
     return next((cause for sign, cause in _SLIPS.items() if re.search(sign, line)), "")
 
 
+def _swallowed_backslashes(value: Any, place: tuple[str | int, ...], controls: set[str]) -> Iterator[tuple[str, str]]:
+    """Escapes that TOML accepts, and that turn a pattern or a Windows path into one that matches nothing."""
+    if isinstance(value, str):
+        meant = "\t\n\r" if _WITH_LINES.intersection(place[2:3]) else ""
+        if typed := next((_ESCAPES[char] for char in value if char in controls and char not in meant), None):
+            cause = f'in "double quotes" {typed} is a control character, not a backslash and a letter'
+            yield _key(place), f"{cause}. Write a pattern or a path with backslashes in 'single quotes'."
+    elif controls and isinstance(value, dict | list):
+        for step, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _swallowed_backslashes(step, place, controls)
+            yield from _swallowed_backslashes(each, (*place, step), controls)
+
+
+def _key(place: tuple[str | int, ...]) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place if part != "[key]")[1:]
+
+
 def _problem(detail: Any) -> tuple[str, str]:
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"] if part != "[key]")
     cause = {"missing": "this key is required", "model_type": "this should be a table"}.get(detail["type"])
-    return key.lstrip("."), cause or detail["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    return _key(detail["loc"]), cause or detail["msg"].removeprefix("Value error, ").replace("Input should", "should")

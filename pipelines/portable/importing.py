@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import msgspec
-import tomlkit
 from pydantic import ValidationError
 
 from catalog.engine.client import Engine
@@ -19,6 +18,7 @@ from pipelines.publishing.release import release
 from pipelines.running import running
 from sites.config import MAX_BYTES, Config, load_config
 from sites.editing import edit_config
+from sites.editing.toml import Changes
 from sites.errors import SiteseekError
 from sites.site import Site
 
@@ -106,9 +106,5 @@ def _configured(path: Path, name: str, manifest: Manifest) -> tuple[Site, bool]:
     """The site's settings on this host, and whether they were just added. Those that are there are left alone."""
     if path.exists() and (site := load_config(path).sites.get(name)):
         return site, False
-    table = settings_of(manifest)
-
-    def add(document: tomlkit.TOMLDocument) -> None:
-        document.setdefault("sites", tomlkit.table(is_super_table=True)).setdefault(name, table)
-
-    return edit_config(path, add).sites[name], True
+    new: Changes = {("sites", name): settings_of(manifest)}
+    return edit_config(path, lambda file: {} if name in file.get("sites", {}) else new).sites[name], True

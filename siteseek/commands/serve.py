@@ -16,6 +16,7 @@ def command(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: web.port, or 8080.")] = None,
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: web.host, or loopback.")] = None,
     config: ConfigOption = None,
+    supervised: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Serve the search pages, the API and the widget, without crawling."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -35,7 +36,7 @@ def command(
     web = service.config.web
     listener = server.listen(host or web.host, web.port if port is None else port)
     try:
-        connect(service.config.engine)
+        connect(service.config.engine, start=not supervised)  # `up` may know a better file than the one just read
     except ConfigError:
         raise
     except SiteseekError as error:

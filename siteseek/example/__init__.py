@@ -7,8 +7,6 @@ import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import tomlkit
-
 from sites.config import Config
 from sites.editing import edit_config
 from sites.errors import SiteseekError
@@ -20,9 +18,8 @@ FILES = Path(__file__).parent / "site"
 
 
 def add_example(path: Path) -> None:
-    table = tomlkit.table().add(tomlkit.comment("Served by `siteseek up` itself, and replaced by `siteseek up URL`."))
-    table.update(start=[f"http://{LOOPBACK}:{free_port(LOOPBACK, 0)}{ROUTE}"], delay=0)
-    edit_config(path, lambda document: document.update(sites={NAME: table}))
+    start = f"http://{LOOPBACK}:{free_port(LOOPBACK, 0)}{ROUTE}"
+    edit_config(path, {("sites", NAME): {"start": [start], "delay": 0}})
 
 
 def example_port(config: Config) -> int | None:

@@ -4,14 +4,14 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from catalog.engine.client import Engine
 from catalog.engine.connect import connect
 from catalog.index.generations import live_generations
 from crawlers.jobs.schedule import Clock, is_scheduled
-from sites.config import Config, load_config
-from sites.errors import ConfigError, SiteseekError
+from sites.config import Config
+from sites.errors import SiteseekError
+from sites.following import Follower
 from siteseek.example import ExampleService
 from siteseek.supervisor.board import Board
 from siteseek.supervisor.keeper import Keeper
@@ -26,7 +26,8 @@ TICK_SECONDS = 0.5
 class Supervisor:
     def __init__(self, config: Config, web: WebService) -> None:
         self.config, self._web = config, web
-        self._edits = _Edits(config.path)
+        # Connecting raises for a secret or a CA file that is missing.
+        self._file = Follower(config, say, check=lambda edit: edit == config or connect(edit.engine, start=False))
         self._keepers = [Keeper(service) for service in (EngineService(), ExampleService(), ScrapydService(), web)]
         self._board = Board()
         self._trouble = ""
@@ -61,7 +62,7 @@ class Supervisor:
             self._trouble = str(error)
 
     def _tend(self) -> bool:
-        """False while the engine is down. The others wait for it, or the web server would start one of its own."""
+        """False while the engine is down. The others wait for it."""
         for keeper in self._keepers:
             if keeper.tend(self.config) and keeper.service is not self._web:
                 self._clock.redo_cut_off()
@@ -70,16 +71,9 @@ class Supervisor:
         return True
 
     def _take_edits(self) -> None:
-        if not self._edits.saved():
-            return
-        try:
-            config = load_config(self.config.path)
-            connect(config.engine, start=False)  # raises for a secret or a CA file that is missing
-        except ConfigError as error:
-            say(f"{error}\nThe last good configuration stays in use.")
-            return
-        before, self.config = self.config, config
-        if config != before:
+        before, config = self.config, self._file.current()
+        self.config = config
+        if config is not before and config != before:
             say(f"Applied the edit of {config.path}.")
         if config.engine != before.engine:
             self._connect()
@@ -111,25 +105,3 @@ class Supervisor:
             self._board.close()
             if self._announced:
                 say("Stopping.")
-
-
-class _Edits:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._taken: object = None  # so that an edit made during the start is seen too
-        self._seen = self._stamp()
-
-    def saved(self) -> bool:
-        """True once for each edit, when the file has been still for a tick. Some editors empty it before they write."""
-        before, self._seen = self._seen, self._stamp()
-        if self._seen != before or self._seen == self._taken:
-            return False
-        self._taken = self._seen
-        return True
-
-    def _stamp(self) -> object:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return "missing"
-        return status.st_ino, status.st_mtime_ns, status.st_size

@@ -108,7 +108,7 @@ class WebService(Service):
         with server.listen(host, port) as listener:
             url, port = server.url_of(listener), listener.getsockname()[1]
         args = [sys.executable, "-P", "-m", "siteseek", "serve", "--config", str(config.path)]
-        args += ["--host", host, "--port", str(port)]
+        args += ["--host", host, "--port", str(port), "--supervised"]
         web = ServerProcess("The web server", args, _web_pidfile(config), on_output=_relay)
         stack.callback(web.stop)
         web.wait_until_listening(host, port)

@@ -15,7 +15,7 @@ def path(tmp_path):
 
 
 def set_delay(value):
-    return lambda document: document["sites"]["docs"].update(delay=value)
+    return {("sites", "docs", "delay"): value}
 
 
 def test_a_new_file_is_short_and_commented(path):

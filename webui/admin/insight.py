@@ -1,6 +1,7 @@
 """What visitors look for, and mending a query that fails them with a synonym or a pin."""
 
-import tomlkit
+from typing import Any
+
 from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
@@ -11,8 +12,8 @@ from catalog.search import page_text, search
 from catalog.search.model import SearchRequest
 from sites.config import InvalidConfig
 from sites.editing import edit_config
+from sites.editing.toml import Changes, value_at
 from webui.admin.editing.notations import read_row
-from webui.admin.editing.toml_edits import plain, set_value, set_values, value_at
 from webui.admin.formats import sentence
 from webui.admin.layout import page, see, site_named
 from webui.serving.context import current
@@ -49,13 +50,11 @@ def synonym() -> ResponseReturnValue:
     if name:
         site_named(name)
 
-    def add(document: tomlkit.TOMLDocument) -> None:
-        if not (tables := plain(document).get("sites")):
+    def add(file: dict[str, Any]) -> Changes:
+        if not (tables := file.get("sites")):
             raise ValueError("add a site first")
         known = {each: table.get("synonyms", []) for each, table in tables.items() if name in ("", each)}
-        set_values(
-            document, {("sites", each, "synonyms"): [*old, group] for each, old in known.items() if group not in old}
-        )
+        return {("sites", each, "synonyms"): [*old, group] for each, old in known.items() if group not in old}
 
     try:
         group = list(dict.fromkeys([text, *read_row(request.form["words"])]))
@@ -74,11 +73,11 @@ def pin() -> ResponseReturnValue:
     if not (found := page_text(current().engine, _generations(), url.partition("#")[0])):
         return _query_page(text, url=ValueError("no indexed page has this URL; Inspect says why")), 400
 
-    def add(document: tomlkit.TOMLDocument) -> None:
+    def add(file: dict[str, Any]) -> Changes:
         key = ("sites", found.site, "pins", text)
-        pinned = value_at(plain(document), key) or []
+        pinned = value_at(file, key) or []
         others = [each for each in ([pinned] if isinstance(pinned, str) else pinned) if each != found.url]
-        set_value(document, key, [found.url, *others])
+        return {key: [found.url, *others]}
 
     try:
         edit_config(current().config.path, add)

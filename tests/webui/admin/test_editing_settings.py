@@ -1,18 +1,17 @@
 import tomllib
 
 import pytest
-import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from sites.config import Config
+from sites.editing.toml import edited, value_at
 from sites.settings.web import Profile
 from sites.site import Site
 from tests.support.admin import text_of
 from tests.support.serving import refusing_url
 from webui.admin.editing.notations import notation_for
-from webui.admin.editing.toml_edits import set_values, value_at
 
 SITES = r"""
 # The public site
@@ -22,7 +21,7 @@ deny = [
     "/archive/",  # too old
     '\.bak$',     # by mistake
 ]
-allow = [" leading space", "line\nbreak"]
+allow = [" leading space", "line break"]
 render = "NEVER"
 delay = 1_000e-3
 presets = ["wordpress", "MediaWiki"]
@@ -226,8 +225,7 @@ CHANGES = [
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_edits_land_in_the_right_table_in_any_layout(layout):
     for changes in CHANGES:
-        set_values(document := tomlkit.parse(layout), changes)
-        text = document.as_string()
+        text = edited(layout, changes)
         assert {key: value_at(tomllib.loads(text), key) for key in changes} == changes
         assert value_at(tomllib.loads(text), ("sites", "a", "start")) == "x" and "# one" in text and "# two" in text
 

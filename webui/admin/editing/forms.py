@@ -9,17 +9,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
-import tomlkit
 from flask import request
 from pydantic.fields import FieldInfo
 
-from sites.config import Config, InvalidConfig, parse_config, read_config_text
+from sites.config import Config, InvalidConfig, config_from, parse_toml, read_config_text
 from sites.editing import edit_config
+from sites.editing.toml import Changes, Key, changed, value_at
 from sites.errors import ConfigError
 from sites.settings.base import Settings
 from sites.settings.web import WebSettings
 from webui.admin.editing.notations import TOML, Notation, bare, notation_for
-from webui.admin.editing.toml_edits import Key, plain, set_value, set_values, value_at
 from webui.admin.formats import sentence
 from webui.serving.context import current
 
@@ -60,7 +59,7 @@ class Form:
         self._path, self._table = current().config.path, table
         self._infos = {key: info for key, info in _leaves(model) if only is None or key[0] in only}
         self.errors: list[str] = []
-        self.fields = self._read(self._document())
+        self.fields = self._read(self._file())
 
     @property
     def status(self) -> int:
@@ -73,7 +72,7 @@ class Form:
     def save(self) -> Config | None:
         """Write the posted changes. None if there are mistakes, which the form then holds."""
         try:
-            return edit_config(self._path, self._apply)
+            return edit_config(self._path, self._changes)
         except ConfigError as error:
             self._place(error)
             return None
@@ -81,18 +80,18 @@ class Form:
     def preview(self) -> Config | None:
         """The configuration as `save` would make it."""
         try:
-            self._apply(document := self._document())
-            return parse_config(document.as_string(), self._path)
+            return config_from(changed(file := self._file(), self._changes(file)), self._path)
         except ConfigError as error:
             self._place(error)
             return None
 
-    def _document(self) -> tomlkit.TOMLDocument:
-        parse_config(text := read_config_text(self._path), self._path)  # a form cannot show a file with a mistake
-        return tomlkit.parse(text)
+    def _file(self) -> dict[str, Any]:
+        file = parse_toml(read_config_text(self._path), self._path)
+        config_from(file, self._path)  # a form cannot show a file with a mistake
+        return file
 
-    def _read(self, document: tomlkit.TOMLDocument) -> list[Field]:
-        table, fields = value_at(plain(document), self._table), []
+    def _read(self, file: dict[str, Any]) -> list[Field]:
+        table, fields = value_at(file, self._table), []
         for key, info in self._infos.items():
             notation = notation_for(info.annotation, value := value_at(table, key))
             text = "" if value is None else notation.write(value)
@@ -101,8 +100,8 @@ class Form:
             fields.append(Field(key, info, notation, text, text))
         return fields
 
-    def _apply(self, document: tomlkit.TOMLDocument) -> None:
-        self.fields = self._read(document)
+    def _changes(self, file: dict[str, Any]) -> Changes:
+        self.fields = self._read(file)
         changes = {}
         for each in [each for each in self.fields if f"was:{each.name}" in request.form]:
             shown = _posted(f"was:{each.name}")
@@ -113,16 +112,16 @@ class Form:
             try:
                 if shown != each.was:
                     raise ValueError(CHANGED)
-                changes[each.key] = each.notation.read(posted) if posted else None
+                changes[*self._table, *each.key] = each.notation.read(posted) if posted else None
             except ValueError as error:
                 each.errors.append(sentence(str(error)))
         if self.status != 200:
             raise InvalidConfig(self._path, [])
-        set_values(document, {(*self._table, *key): value for key, value in changes.items()})
-        groups = {(*self._table, *key[:end]) for key in changes for end in range(1, len(key))}
+        groups = {key[:end] for key in changes for end in range(len(self._table) + 1, len(key))}
         for group in sorted(groups, key=len, reverse=True):
-            if value_at(plain(document), group) == {}:  # an empty login table would still be a login
-                set_value(document, group, None)
+            if value_at(changed(file, changes), group) == {}:  # an empty login table would still be a login
+                changes[group] = None
+        return changes
 
     def _place(self, error: ConfigError) -> None:
         """Put each mistake beside its field, and the others at the top."""

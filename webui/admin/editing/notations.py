@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from webui.admin.editing.toml_edits import inline
+from sites.editing.toml import inline
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from sites.editing import edit_config
 from sites.settings.base import is_name
 from sites.settings.web import DEFAULT_PROFILE, Profile
 from webui.admin.editing.forms import Form
-from webui.admin.editing.toml_edits import set_value
 from webui.admin.layout import page, see
 from webui.searches.lookups import Scope, declared_visible
 from webui.serving.context import current
@@ -29,7 +28,7 @@ def add() -> ResponseReturnValue:
     if not is_name(name) or name in _profiles():
         problem = "Another profile has this name." if is_name(name) else 'Use up to 100 letters, digits, "-" and "_".'
         return page("profiles.html", profiles=_profiles(), problem=problem), 400
-    edit_config(current().config.path, lambda document: set_value(document, ("web", "profiles", name), {}))
+    edit_config(current().config.path, {("web", "profiles", name): {}})
     flash(f"The profile {name} is added.")
     return see(".edit", name=name)
 
@@ -59,7 +58,7 @@ def edit(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/remove")
 def remove(name: str) -> ResponseReturnValue:
     _check(name)
-    edit_config(current().config.path, lambda document: set_value(document, ("web", "profiles", name), None))
+    edit_config(current().config.path, {("web", "profiles", name): None})
     flash(f"The profile {name} is removed.")
     return see(".index")
 

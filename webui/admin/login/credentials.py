@@ -4,7 +4,6 @@ They are kept in a private file and not in the engine, which any user of the mac
 """
 
 import contextlib
-import os
 import secrets
 import time
 import unicodedata
@@ -16,6 +15,7 @@ from filelock import FileLock
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from sites.config import Config
+from sites.drafts import write_whole
 from sites.errors import ConfigError, SiteseekError
 from sites.locations import make_passable
 
@@ -129,10 +129,4 @@ def _as_compared(password: str) -> str:
 
 
 def _write(path: Path, content: bytes) -> None:
-    draft = path.with_suffix(".new")
-    draft.unlink(missing_ok=True)
-    draft.touch(0o600, exist_ok=False)
-    draft.write_bytes(content)
-    if os.geteuid() == 0:  # a password that is set under sudo must stay readable by the service
-        os.chown(draft, path.parent.stat().st_uid, path.parent.stat().st_gid)
-    draft.replace(path)
+    write_whole(path, [content], owner_of=path.parent)

@@ -1,8 +1,5 @@
 """The site library: list, add and remove sites."""
 
-import os
-
-import tomlkit
 from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
@@ -12,10 +9,10 @@ from catalog.index.lease import SiteBusy, holder_of
 from catalog.index.swap import remove_site
 from crawlers.jobs import queueing
 from sites.config import InvalidConfig
-from sites.editing import add_site, checked_starts, edit_config
+from sites.editing import add_site, edit_config
+from sites.editing.adding import typed_start
+from sites.editing.toml import Changes, Key
 from sites.errors import ConfigError, SiteseekError
-from sites.settings.crawl import is_web
-from webui.admin.editing.toml_edits import set_value
 from webui.admin.formats import sentence
 from webui.admin.layout import page, see, site_named
 from webui.serving.context import current
@@ -35,7 +32,7 @@ def add() -> ResponseReturnValue:
     context = current()
     start, name = request.form.get("start", "").strip(), request.form.get("name", "").strip().lower()
     try:
-        _refuse_a_slip(start)
+        typed_start(start, context.config.path)
         name = add_site(context.config.path, [start], name or None)
     except InvalidConfig as error:
         key, cause = error.problems[0]
@@ -62,7 +59,7 @@ def remove(name: str) -> ResponseReturnValue:
     if queueing.unfinished_runs(context.engine, context.config, name) or holder_of(context.engine, name):
         raise SiteBusy(f"{name} is busy. Stop its crawl or wait until it ends, and remove it then.")
     # The table goes first, so that the schedule does not bring the data back.
-    edit_config(context.config.path, lambda document: _drop(document, name))
+    edit_config(context.config.path, lambda _: _without(name))
     try:
         remove_site(context.engine, name)
     except SiteseekError as error:
@@ -72,22 +69,14 @@ def remove(name: str) -> ResponseReturnValue:
     return see(".index")
 
 
-def _refuse_a_slip(start: str) -> None:
-    """A mistyped URL would pass for a folder. The file itself may name one that is not mounted just now."""
-    path = current().config.path
-    (checked,) = checked_starts([start], path)
-    if not is_web(checked) and not os.path.isdir(checked):  # noqa: PTH112  # Path.is_dir raises for some names
-        cause = f'"{start}" is neither a folder on the server nor a URL that starts with http:// or https://'
-        raise InvalidConfig(path, [("start", cause)])
-
-
-def _drop(document: tomlkit.TOMLDocument, name: str) -> None:
-    for profile_name, profile in current().config.web.profiles.items():
+def _without(name: str) -> Changes:
+    changes: dict[Key, object] = {}
+    for profile_name, profile in current().service.config.web.profiles.items():
         if name in profile.sites:
             if not (others := [site for site in profile.sites if site != name]):  # with none it would search all
                 raise ConfigError(f"The profile {profile_name} searches only {name}. Change or remove it first.")
-            set_value(document, ("web", "profiles", profile_name, "sites"), others)
-    set_value(document, ("sites", name), None)
+            changes["web", "profiles", profile_name, "sites"] = others
+    return changes | {("sites", name): None}
 
 
 def _library(errors: dict[str, str] | None = None) -> str:

@@ -1,6 +1,7 @@
 """Set and remove keys of a TOML document so that all else, comments above all, stays where its owner put it."""
 
 import contextlib
+import copy
 import difflib
 import functools
 import tomllib
@@ -9,11 +10,13 @@ from typing import Any
 
 import tomlkit
 from tomlkit.container import Container
+from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array, Item, Table, Whitespace
 
 from sites.errors import ConfigError
 
 Key = tuple[str, ...]
+Changes = Mapping[Key, Any]  # None removes a key. Tables on the way are made
 LINE_WIDTH = 80
 
 
@@ -24,29 +27,32 @@ def value_at(table: Any, key: Sequence[str]) -> Any:
     return table
 
 
-def plain(document: tomlkit.TOMLDocument) -> dict[str, Any]:
-    return tomllib.loads(document.as_string())
-
-
-def set_value(document: tomlkit.TOMLDocument, key: Key, value: Any) -> None:
-    set_values(document, {key: value})
-
-
-def set_values(document: tomlkit.TOMLDocument, changes: Mapping[Key, Any]) -> None:
-    """None removes a key. Tables on the way are made."""
-    meant = plain(document)
-    changes = {key: value for key, value in changes.items() if value_at(meant, key) != value}
+def changed(tables: dict[str, Any], changes: Changes) -> dict[str, Any]:
+    tables = copy.deepcopy(tables)
     for key, value in changes.items():
-        functools.reduce(lambda table, step: table.setdefault(step, {}), key[:-1], meant)[key[-1]] = value
+        parent = functools.reduce(lambda table, step: table.setdefault(step, {}), key[:-1], tables)
+        parent[key[-1]] = value
         if value is None:
-            _remove(document, key)
-        else:
-            _set(document, key, value)
-    # TOML has many layouts, and a key that landed in the wrong table could change who may see a site.
-    with contextlib.suppress(tomllib.TOMLDecodeError):
-        made = plain(document)
-        if _pruned(made) == _pruned(meant) and all(value_at(made, key) == value for key, value in changes.items()):
-            return
+            del parent[key[-1]]
+    return tables
+
+
+def edited(text: str, changes: Changes) -> str:
+    """`text` is valid TOML."""
+    tables = tomllib.loads(text)
+    changes = {key: value for key, value in changes.items() if value_at(tables, key) != value}
+    with contextlib.suppress(tomllib.TOMLDecodeError, TOMLKitError, RecursionError):
+        document = tomlkit.parse(text)
+        for key, value in changes.items():
+            if value is None:
+                _remove(document, key)
+            else:
+                _set(document, key, value)
+        # TOML has many layouts, and a key that landed in the wrong table could change who may see a site.
+        made = tomllib.loads(text := document.as_string())
+        has_all = all(value_at(made, key) == value for key, value in changes.items())
+        if has_all and _pruned(made) == _pruned(changed(tables, changes)):
+            return text
     raise ConfigError("The layout of the file does not let this change be made safely. Make it in the file by hand.")
 
 
