@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from catalog.engine.connect import ports_in_use
-from crawlers.browser.finding import INSTALL, find_chromium
+from crawlers.browser.finding import MISSING, find_chromium
 from crawlers.browser.reach import Reach, resolve
 from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from crawlers.browser.rendering import Rendering
 
 
+class NoBrowser(Refusal):
+    """The fault is this machine's, and says nothing of the page."""
+
+
 class Browser(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -29,11 +33,11 @@ class Browser(Component):
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def render(self, response: Response) -> "Rendering":
-        """Raises Refusal, also when there is no browser."""
+        """Raises Refusal."""
         self._starting = self._starting or asyncio.ensure_future(self._start())
         if problem := await asyncio.shield(self._starting):
             self.crawl.run.note(f"Pages that may need JavaScript were read without it. {problem}")
-            raise Refusal("error", problem)
+            raise NoBrowser("error", problem)
         from crawlers.browser.rendering import render
 
         assert self._chromium and self._network
@@ -44,16 +48,15 @@ class Browser(Component):
         """Returns why there is no browser, or nothing."""
         try:
             if not (program := find_chromium(self.site)):
-                return f"There is no Chromium. {INSTALL}"
+                return MISSING
         except ConfigError as error:
             return str(error)
         from crawlers.browser.chromium import Chromium
         from crawlers.browser.network import Network
 
         self._network = Network(self.crawler, await asyncio.to_thread(self._reach))
-        self._chromium = Chromium(self.crawler, program)
-        cause = await self._chromium.start()
-        return cause and f"{program} did not start ({cause}). {INSTALL}"
+        self._chromium = Chromium(self.crawler)
+        return await self._chromium.start(program)
 
     def _reach(self) -> Reach:
         """A configured port on which the site itself answers is not in use by Siteseek."""

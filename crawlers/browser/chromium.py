@@ -14,64 +14,37 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from crawlers.browser.launching import confirm_sandbox, failure_to_start, launch_options
 from crawlers.middlewares.base import Component
 from sites.settings.crawl import is_web
 
-START_SECONDS, CLOSE_SECONDS = 60, 10
+CLOSE_SECONDS = 10
 MAX_TABS = 8
-
-# No name resolves, not even an address, and the proxy for everything does not exist. WebRTC would go around both.
-_OFFLINE = [
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--proxy-server=http://nowhere.invalid",
-    "--proxy-bypass-list=<-loopback>",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--blink-settings=imagesEnabled=false",
-    "--disable-remote-fonts",
-    "--js-flags=--max-old-space-size=1024",
-]
-# The rest of the environment holds the secrets.
-_ENVIRONMENT = ("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_", "LD_", "XDG_", "FONTCONFIG_", "SNAP")
 
 
 class Chromium(Component):
-    def __init__(self, crawler: Crawler, program: str) -> None:
+    def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         logging.getLogger("scrapy-playwright").setLevel(logging.CRITICAL)  # a failure is in its page's record
         self._handler = handler = ScrapyPlaywrightDownloadHandler(crawler)
         handler.browser_provider = PlaywrightBrowserProvider(handler.config)
         handler.config.target_closed_max_retries = 0
         handler.config.navigation_timeout_ms = 0  # `tab` bounds the whole
-        handler.config.launch_options = {
-            "executable_path": program,
-            "args": _OFFLINE,
-            "env": {name: value for name, value in os.environ.items() if name.startswith(_ENVIRONMENT)},
-            "timeout": 1000 * START_SECONDS,
-            "chromium_sandbox": os.geteuid() != 0,  # it cannot start under root
-        }
         self._names = map(str, itertools.count())
         self._tabs = asyncio.Semaphore(min(MAX_TABS, 2 * (os.cpu_count() or 1), self.site.concurrency))
 
-    async def start(self) -> str:
-        """Returns why it could not, or nothing."""
+    async def start(self, program: str) -> str:
+        """Returns why it could not, or nothing. It is never tried again with less protection."""
+        handler, sandbox = self._handler, self.site.chromium_sandbox
         try:
-            await self._handler.browser_provider.start()
-            await self._launch()
+            handler.config.launch_options = launch_options(program, sandbox=sandbox)
+            await handler.browser_provider.start()
+            await handler._maybe_launch_browser()
+            if sandbox:
+                await confirm_sandbox(handler.browser)
         except Exception as error:  # whatever it is, the crawl goes on without
-            return str(error).partition("\n")[0][:300] or type(error).__name__
+            return failure_to_start(program, error)
         return ""
-
-    async def _launch(self) -> None:
-        options = self._handler.config.launch_options
-        try:
-            await self._handler._maybe_launch_browser()
-        except BrowserError:  # many containers forbid what the sandbox needs, and each fails in its own words
-            if not options["chromium_sandbox"]:
-                raise
-            options["chromium_sandbox"] = False
-            await self._handler._maybe_launch_browser()
-            self.crawl.run.note("Chromium ran without its sandbox, which this system does not permit.")
 
     @contextlib.asynccontextmanager
     async def tab(self, url: str, prepare: Callable[[Page], Awaitable[None]], seconds: float) -> AsyncIterator[Page]:

@@ -11,6 +11,7 @@ from sites.site import Site
 
 VARIABLE = "SITESEEK_CHROMIUM"
 INSTALL = "Install the package chromium, or run `playwright install chromium`."
+MISSING = f"There is no Chromium. {INSTALL}"
 
 _PROGRAMS = (
     "chromium",

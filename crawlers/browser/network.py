@@ -1,8 +1,8 @@
 """Carry out the browser's requests. It has no network of its own, so all that a page loads passes these rules."""
 
 import asyncio
-from collections import OrderedDict
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
@@ -38,8 +38,7 @@ class Network(Component):
         self._clients = {kind: Client(self.site, reach.socket_factory(public_page=kind)) for kind in (True, False)}
         self._proxied = Client(self.site)
         self._room = asyncio.Semaphore(IN_FLIGHT * self.site.concurrency)
-        self._scripts: OrderedDict[tuple[bool, str, str], Response] = OrderedDict()
-        self._cached_bytes = 0
+        self._scripts = LRUCache[tuple[bool, str, str], Response](CACHE_BYTES, lambda script: len(script.body) + 1)
 
     @property
     def credentials(self) -> Credentials:
@@ -59,15 +58,11 @@ class Network(Component):
         """The pages of a site share their scripts, so each is fetched once in a crawl."""
         key = (public, origin_of(page), request.url)
         if cached := self._scripts.get(key):
-            self._scripts.move_to_end(key)
             return cached
         response = await self.load(request, page, public)
         private = b"no-store" in (response.headers.get("Cache-Control") or b"")
-        if response.status == 200 and not private and key not in self._scripts:
+        if response.status == 200 and not private and len(response.body) < CACHE_BYTES:
             self._scripts[key] = response
-            self._cached_bytes += len(response.body)
-            while self._cached_bytes > CACHE_BYTES:
-                self._cached_bytes -= len(self._scripts.popitem(last=False)[1].body)
         return response
 
     async def load(self, request: Request, page: str, public: bool) -> Response:

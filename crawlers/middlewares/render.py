@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError, NotConfigured
 from scrapy.http import Response
 
-from crawlers.browser.browser import Browser
+from crawlers.browser.browser import Browser, NoBrowser
 from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, has_gained, is_placeholder, is_thin, scripts_of
 from crawlers.fetching.recording import Recorder
 from crawlers.frontier.visits import Finding, Refusal, Visit, header
@@ -119,6 +119,8 @@ class RenderMiddleware(FindingMiddleware):
     async def _after_failure(self, so_far: Finding, response: Response, refusal: Refusal) -> Finding:
         """The last whole copy stays for its time. Failing that, what could be read does, until the next crawl."""
         prior = so_far.visit.prior
+        if prior and isinstance(refusal, NoBrowser):
+            prior.failing_since = None  # its time does not run while there is no browser to try it with
         if refusal.outcome != "error" or (prior and prior.rendered and not prior.detail.startswith(INCOMPLETE)):
             kept = await self._record(so_far.visit, response, refusal)
             if kept.record.outcome != "error":

@@ -13,3 +13,6 @@ class RenderSettings(Settings):
     )
     render_seconds: float = Field(10, gt=0, le=600, description="The longest wait for a page's scripts to finish.")
     chromium: LocalPath | None = Field(None, description="The browser's program, if it is not on the PATH.")
+    chromium_sandbox: bool = Field(
+        True, description="Run pages only in Chromium's sandbox. Turn it off only for a site whose scripts you trust."
+    )
