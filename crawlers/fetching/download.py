@@ -1,13 +1,10 @@
 """The download handler. On aiohttp a request costs a fraction of what it does with Scrapy's default one."""
 
-import functools
 import gzip
 import io
-import ssl
 import time
 import zlib
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from pathlib import Path
 from typing import cast
 
 import aiohttp
@@ -24,24 +21,12 @@ from crawlers.crawl import user_agent
 from crawlers.fetching.credentials import Credentials
 from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import crawl_of
-from sites.errors import ConfigError
 from sites.site import Site
+from sites.tls import tls_context
 
 MAX_HEADER_BYTES = 128 * 1024
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _STREAMS = ("audio/", "video/", "multipart/x-mixed-replace", "text/event-stream")
-
-
-@functools.cache
-def tls_context(ca_file: Path | None) -> ssl.SSLContext:
-    """Certificates are always verified."""
-    context = ssl.create_default_context()
-    try:
-        if ca_file:
-            context.load_verify_locations(ca_file)
-    except OSError as error:
-        raise ConfigError(f"ca_file: {ca_file} is not a readable PEM file ({error}).") from None
-    return context
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -101,7 +86,8 @@ class Client:
             return await self._download(request)
         except aiohttp.ClientConnectorCertificateError as error:
             cause = getattr(error.certificate_error, "verify_message", error.certificate_error)
-            raise Refusal("error", f"Its certificate is not trusted ({cause}). Mend it, or set ca_file.") from None
+            step = "check ca_file" if self._site.ca_file else "set ca_file"
+            raise Refusal("error", f"Its certificate is not trusted ({cause}). Mend it, or {step}.") from None
         except TimeoutError:
             raise DownloadFailedError(f"It took longer than {self._site.timeout:g} seconds (timeout).") from None
         except aiohttp.ClientConnectorError as error:

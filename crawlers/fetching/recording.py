@@ -21,7 +21,7 @@ from sites.settings.render import RenderSettings
 from sites.settings.text import TextSettings
 
 # Raise this when extraction changes what it reads, so that the next crawl reads every page again.
-EXTRACTION = 1
+EXTRACTION = 2
 
 
 class Recorder:

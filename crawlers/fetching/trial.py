@@ -6,12 +6,12 @@ import os
 import aiohttp
 
 from crawlers.crawl import user_agent
-from crawlers.fetching.download import tls_context
 from pipelines.scoping import scope_of
 from sites.errors import SiteseekError
 from sites.robots import MAX_BYTES, RobotsTxt
 from sites.settings.crawl import is_web
 from sites.site import Site
+from sites.tls import tls_context
 from sites.urls.links import absolute
 from sites.urls.scope import origin_of
 
