@@ -66,6 +66,14 @@ def entries_of(engine: Engine, generation: Generation) -> Iterator[tuple[str, En
     return ((key, msgspec.convert(source, Entry)) for key, source in found)
 
 
+def texts_of(engine: Engine, generation: Generation, keys: list[str]) -> dict[str, str]:
+    """The start of these pages' text. One may have ten million characters, so a few are read at a time."""
+    batches = (
+        reads.get_many(engine, generation.index, keys[n : n + 5], _source="text") for n in range(0, len(keys), 5)
+    )
+    return {key: source["text"][:200_000] for batch in batches for key, source in batch.items()}
+
+
 class Published(msgspec.Struct):
     """A live page, as `why` needs it."""
 

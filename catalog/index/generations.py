@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Mapping, Set
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -11,6 +11,19 @@ import msgspec
 from catalog.engine import indices
 from catalog.engine.client import Engine
 from sites.site import Site
+
+
+class Size(msgspec.Struct, frozen=True):
+    pages: int
+    characters: int
+
+
+class Peak(msgspec.Struct, frozen=True):
+    """The generation that was live before the site began to shrink."""
+
+    index: str
+    size: Size
+    until: date  # the last day on which it is kept
 
 
 class Generation(msgspec.Struct, kw_only=True, frozen=True):
@@ -32,6 +45,8 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     changed: int = 0
     removed: int = 0
     held: str = ""  # why the guard held it back; empty once it has been live
+    week: dict[date, Size] = {}  # the site's size on the days before it, since the owner last overruled the guard
+    peak: Peak | None = None
 
 
 _last_seen: WeakKeyDictionary[Engine, list[Generation]] = WeakKeyDictionary()

@@ -14,7 +14,7 @@ from catalog.index.building import Document, Entry
 from catalog.index.generations import Generation, generations_of, live_generation, new_index_name
 from catalog.index.lease import Lease
 from catalog.index.swap import clean_up, previous_generation, swap
-from pipelines.publishing.guard.objections import Excused, objection
+from pipelines.publishing.guard import Excused, judged
 from pipelines.publishing.spool import Spool
 from sites.errors import SiteseekError
 
@@ -49,34 +49,40 @@ def release(
         if live and (live.layout, live.audiences) == (draft.layout, audiences):
             written = _write_differences(engine, live, draft, _noting(documents, new), old, new)
             if written is None:
-                lease.renew()
-                building.save(engine, msgspec.structs.replace(live, source=source))
-                return keep_live(lease, run, live)
+                return keep_live(lease, run, live, source=source)
             draft, run.written = written
         else:
             run.written = _write_all(engine, draft, _noting(documents, new))
 
-        count = building.close(engine, draft)
-        if count != len(new):
-            held = f"The new index holds {count:,} pages, but {len(new):,} were sent."
-        else:
-            held = objection(old, new, excused)
-        draft = _completed(draft, old, new, count, "" if run.force else held)
+        draft = _completed(draft, old, new, building.close(engine, draft))
+        draft = judged(engine, live, draft, old, new, excused, force=run.force)
     building.save(engine, draft)
     run.generation = draft.index
     if draft.held:
-        run.state, run.detail = "held", f"{held} The live index is untouched. If this is intended, add --force."
-        _tidy(lease, run, previous_generation(before, live), draft)
+        run.state, run.detail = "held", f"{draft.held} The live index is untouched. If this is intended, add --force."
+        _tidy(lease, run, draft, *_ways_back(before, live))
     else:
         swap(lease, live, draft)
         run.state = "published"
-        _tidy(lease, run, live)
+        _tidy(lease, run, *_ways_back(before, draft))
     return None
 
 
-def keep_live(lease: Lease, run: Run, live: Generation) -> None:
+def keep_live(lease: Lease, run: Run, live: Generation, **news: str) -> None:
+    """Its pages stay as they are. `news` is for its description."""
+    described = msgspec.structs.replace(live, week={} if run.force else live.week, **news)
+    if described != live:
+        lease.renew()
+        building.save(lease.engine, described)
     run.state, run.generation = "unchanged", live.index
-    _tidy(lease, run, previous_generation(generations_of(lease.engine, run.site), live))
+    _tidy(lease, run, *_ways_back(generations_of(lease.engine, run.site), live))
+
+
+def _ways_back(generations: list[Generation], live: Generation | None) -> Iterator[Generation | None]:
+    """The one before the live one, and the one from before a decline."""
+    yield previous_generation(generations, live)
+    if live and live.peak and datetime.now(UTC).date() <= live.peak.until:
+        yield from (each for each in generations if each.index == live.peak.index)
 
 
 def _noting(documents: Iterable[Document], entries: Spool[Entry]) -> Iterator[Document]:
@@ -120,11 +126,10 @@ def _write_differences(
         return draft, building.write(engine, draft, (Document(key, new[key], spool[key]) for key in keys), removed)
 
 
-def _completed(draft: Generation, old: Spool[Entry], new: Spool[Entry], count: int, held: str) -> Generation:
+def _completed(draft: Generation, old: Spool[Entry], new: Spool[Entry], count: int) -> Generation:
     return msgspec.structs.replace(
         draft,
         complete=True,
-        held=held,
         pages=count,
         characters=sum(entry.characters for entry in new.values()),
         added=sum(key not in old for key in new),

@@ -32,6 +32,7 @@ def _as_json(status: "SiteStatus") -> dict[str, Any]:
         "site": status.site,
         "pages": status.live.pages if status.live else 0,
         "live": status.live.index if status.live else None,
+        "before_decline": next((each.index for each in status.generations if _is_peak(each, status.live)), None),
         "next_crawl": status.next_crawl,
         "generations": [{key: getattr(generation, key) for key in keys} for generation in status.generations],
         "runs": [{"id": run.id, "kind": run.kind, "created": run.created} | run.summary() for run in status.runs],
@@ -70,4 +71,10 @@ def _show(status: "SiteStatus") -> None:
 def _standing(generation: "Generation", live: "Generation | None") -> str:
     if live and generation.index == live.index:
         return "live"
+    if _is_peak(generation, live):
+        return "kept, from before the decline"
     return "held" if generation.held else "kept"
+
+
+def _is_peak(generation: "Generation", live: "Generation | None") -> bool:
+    return bool(live and live.peak and generation.index == live.peak.index)

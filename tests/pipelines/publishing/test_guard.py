@@ -1,15 +1,11 @@
 import pytest
 
 from catalog.index.building import Entry
-from pipelines.publishing.guard.objections import objection
+from pipelines.publishing.guard.loss import sudden_loss
 
 
 def pages(numbers, characters=100, folder=""):
     return {f"{folder}{n}": Entry(f"/{folder}{n}", "", f"text {n} {characters}", characters, "html") for n in numbers}
-
-
-def nothing_excused(key, page):
-    return False
 
 
 @pytest.mark.parametrize(
@@ -29,10 +25,10 @@ def nothing_excused(key, page):
     ],
 )
 def test_what_is_held(live, new, cause):
-    found = objection(live, new, nothing_excused)
+    found = sudden_loss(live, new, ())
     assert cause in found and bool(found) == bool(cause)
 
 
 def test_pages_that_the_owner_excludes_are_not_lost():
-    assert objection(pages(range(100)), pages(range(10)), lambda key, page: int(key) >= 10) == ""
-    assert "10 of 20" in objection(pages(range(100)), pages(range(10)), lambda key, page: int(key) >= 20)
+    assert sudden_loss(pages(range(100)), pages(range(10)), pages(range(10, 100))) == ""
+    assert "10 of 20" in sudden_loss(pages(range(100)), pages(range(10)), pages(range(20, 100)))

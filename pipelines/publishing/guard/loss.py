@@ -1,6 +1,6 @@
-"""What the guard objects to."""
+"""Loss from one generation to the next."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 
 from catalog.index.building import Entry
 
@@ -8,21 +8,22 @@ MAX_LOST_SHARE = 0.2
 ALWAYS_ALLOWED_LOSS = 5
 MIN_TEXT_SHARE = 0.5
 
-Excused = Callable[[str, Entry], bool]
+
+def is_too_many(lost: int, of: int) -> bool:
+    return lost > max(ALWAYS_ALLOWED_LOSS, MAX_LOST_SHARE * of)
 
 
-def objection(live: Mapping[str, Entry], new: Mapping[str, Entry], excused: Excused) -> str:
-    """Why `new` should not replace `live`, or "". `excused` says that the owner's rules leave a live page out."""
+def sudden_loss(live: Mapping[str, Entry], new: Mapping[str, Entry], spared: Collection[str]) -> str:
+    """Why `new` should not replace `live`, or "". The owner's rules leave out the live pages in `spared`."""
     if not new:
         return "The new index would have no pages."
     missing = {key: live[key] for key in live if key not in new}
-    spared = {key for key, entry in missing.items() if excused(key, entry)}
     arrived = {entry.text_hash for key in new if missing and key not in live and (entry := new[key]).characters}
     lost = [entry.url for key, entry in missing.items() if key not in spared and entry.text_hash not in arrived]
     expected = len(live) - len(spared)
     if lost and len(lost) == expected:
         return f"All {len(lost):,} pages of the live index would be lost, such as {min(lost)}."
-    if len(lost) > max(ALWAYS_ALLOWED_LOSS, MAX_LOST_SHARE * expected):
+    if is_too_many(len(lost), expected):
         return f"{len(lost):,} of {expected:,} pages would be lost, such as {min(lost)}."
     before = sum(entry.characters for key, entry in live.items() if key not in spared)
     after = sum(entry.characters for entry in new.values())
