@@ -1,22 +1,67 @@
-"""Move a site's alias, and delete the generations that are no longer needed. All of it needs the site's lease."""
+"""Move a site's alias, and delete the generations that are no longer needed. Both need the site's lease."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from catalog.engine import indices
-from catalog.engine.client import Engine, EngineDown
+from catalog.engine.client import Engine, EngineDown, EngineError
 from catalog.history.runs import forget_runs
-from catalog.index import building
-from catalog.index.generations import Generation, generations_of, live_generation, site_pattern
+from catalog.index import building, hidden
+from catalog.index.generations import Generation, generations_of, live_generation, live_generations, site_pattern
+from catalog.index.hidden import HiddenList
 from catalog.index.lease import Lease
 from catalog.index.store import Store
+from catalog.index.withheld import withheld_from
 from sites.errors import SiteseekError
+from sites.site import Site
 
 
-def swap(lease: Lease, live: Generation | None, new: Generation) -> None:
-    """One atomic call, which fails whole unless `live` is still what the alias points at."""
+def swap(lease: Lease, live: Generation | None, new: Generation, site: Site | None = None) -> None:
+    """One atomic call, which fails whole unless `live` is still what the alias points at.
+
+    The aliases leave out what the door withholds. With `site`, that includes what it denies.
+    """
     engine = lease.engine
+    while True:
+        listed = hidden.read_for_aliases(engine)
+        actions = _moving(engine, live, new, _filter(engine, new, listed, site))
+        lease.renew()
+        try:
+            if _carry_out(engine, actions, listed):
+                return
+        except EngineDown:  # it may be only the reply that was lost
+            if not (now := live_generation(engine, new.site)) or now.index != new.index:
+                raise
+            return
+
+
+def refilter(engine: Engine, sites: Mapping[str, Site]) -> None:
+    """Bring the filters of all aliases up to date with the hidden pages and these sites' rules. It needs no lease."""
+    while True:
+        listed, live = hidden.read_for_aliases(engine), live_generations(engine)
+        try:
+            aliases = engine.request("GET", f"/{indices.site_alias(engine, '*')}/_alias", missing_ok=True) or {}
+            actions = []
+            for name, generation in live.items():
+                wanted = _filter(engine, generation, listed, sites.get(name))
+                present = aliases.get(generation.index, {}).get("aliases", {}).get(indices.site_alias(engine, name), {})
+                if present.get("filter") != wanted.get("filter"):
+                    actions += _moving(engine, generation, generation, wanted)
+            if not actions or _carry_out(engine, actions, listed):
+                return
+        except EngineError:
+            if live_generations(engine) == live:  # or else a swap came between
+                raise
+
+
+def _filter(engine: Engine, generation: Generation, listed: HiddenList, site: Site | None) -> dict[str, Any]:
+    barred = withheld_from(engine, generation, listed, site).queries(lasting=True)
+    return {"filter": {"bool": {"must_not": barred}}} if barred else {}
+
+
+def _moving(engine: Engine, live: Generation | None, new: Generation, options: dict[str, Any]) -> list[dict[str, Any]]:
     alias, public = indices.site_alias(engine, new.site), indices.public_alias(engine)
     actions: list[dict[str, Any]] = []
     if live:
@@ -24,15 +69,21 @@ def swap(lease: Lease, live: Generation | None, new: Generation) -> None:
         if public in engine.request("GET", f"/{live.index}/_alias")[live.index]["aliases"]:
             actions.append({"remove": {"index": live.index, "alias": public}})
     # An alias has one write index at most, so two first publishes cannot both succeed.
-    actions.append({"add": {"index": new.index, "alias": alias, "is_write_index": True}})
+    actions.append({"add": {"index": new.index, "alias": alias, "is_write_index": True, **options}})
     if not new.audiences:
-        actions.append({"add": {"index": new.index, "alias": public}})
-    lease.renew()
+        actions.append({"add": {"index": new.index, "alias": public, **options}})
+    return actions
+
+
+def _carry_out(engine: Engine, actions: list[dict[str, Any]], listed: HiddenList) -> bool:
+    """False, with nothing done, if a page was hidden or allowed again since `listed` was read."""
     try:
-        engine.request("POST", "/_aliases", {"actions": actions})
-    except EngineDown:  # it may be only the reply that was lost
-        if not (now := live_generation(engine, new.site)) or now.index != new.index:
+        engine.request("POST", "/_aliases", {"actions": [*hidden.still_at(engine, listed.revision), *actions]})
+    except EngineError as error:
+        if isinstance(error, EngineDown) or hidden.current_revision(engine) == listed.revision:
             raise
+        return False
+    return True
 
 
 def previous_generation(generations: list[Generation], live: Generation | None) -> Generation | None:
@@ -49,7 +100,7 @@ def clean_up(lease: Lease, *keep: Generation | None) -> None:
             indices.delete(engine, index)
 
 
-def rollback(engine: Engine, site: str, to: str | None = None) -> Generation:
+def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | None = None) -> Generation:
     """Make the previous generation live, or the one whose index is named `to`, which may be a held one."""
     with Lease(engine, site, "rollback") as lease:
         generations, live = generations_of(engine, site), live_generation(engine, site)
@@ -61,7 +112,7 @@ def rollback(engine: Engine, site: str, to: str | None = None) -> Generation:
             missing = f'complete generation "{to}"' if to else "earlier generation"
             raise SiteseekError(f"{site} has no {missing}. `siteseek status {site}` lists those that it has.")
         if chosen != live:
-            swap(lease, live, chosen)
+            swap(lease, live, chosen, settings)
         if chosen.held:
             chosen = msgspec.structs.replace(chosen, held="")
             building.save(engine, chosen)

@@ -174,18 +174,18 @@ class Scope:
             return refusal
         if is_start:
             return None
-        if self.site.allow and not any(_matches(pattern, url) for pattern in self.site.allow):
+        if self.site.allow and not any(matches(pattern, url) for pattern in self.site.allow):
             return "It matches none of the patterns in allow."
         return self.skipped_type(extension)
 
     def _denial(self, url: str) -> str | None:
         for position, pattern in enumerate(self.site.deny):
-            if _matches(pattern, url):
+            if matches(pattern, url):
                 return f"It matches deny[{position}]: '{pattern}'."
         rule = denied_by_preset(self.site, url)
         return f"It is kept out by {rule}." if rule else None
 
 
-def _matches(pattern: str, url: str) -> bool:
+def matches(pattern: str, url: str) -> bool:
     """Owners write a URL as their browser shows it, or as it is sent."""
     return bool(search(pattern, url) or ("%" in url and search(pattern, unquote(url))))

@@ -17,8 +17,8 @@ def command(
     from sites.config import load_config
 
     settings = load_config(config)
-    settings.site(site)
-    live = rollback(connect(settings.engine), site, to)
+    table = settings.site(site)
+    live = rollback(connect(settings.engine), site, to, table)
     if json:
         show_json({"site": site, "generation": live.index, "pages": live.pages})
     else:

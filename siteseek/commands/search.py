@@ -38,7 +38,7 @@ def command(
 ) -> None:
     """Search the published sites, members' pages included."""
     from catalog.engine.connect import connect
-    from catalog.index.generations import visible_generations
+    from catalog.index.door import visible_generations
     from catalog.search import search
     from catalog.search.model import BadSearch, SearchRequest
     from sites.config import load_config

@@ -6,8 +6,10 @@ from datetime import UTC, datetime
 from catalog.content import Block, Content
 from catalog.engine import bulk, indices
 from catalog.index.documents import index_body, to_document
-from catalog.index.generations import Generation, new_index_name
+from catalog.index.door import View
+from catalog.index.generations import new_index_name
 from catalog.index.page import Page
+from catalog.index.withheld import Withheld
 from catalog.search import search, suggest
 from catalog.search.model import SearchRequest
 from sites.site import Site
@@ -29,7 +31,7 @@ def publish(engine, site, pages):
     indices.create(engine, index, index_body())
     bulk.send(engine, index, [bulk.put(each.key, to_document(each) | {"site": site}) for each in pages])
     indices.refresh(engine, index)
-    return Generation(index=index, site=site, created=datetime.now(UTC), pages=len(pages))
+    return View(index=index, site=site, created=datetime.now(UTC), pages=len(pages), withheld=Withheld())
 
 
 class Library:

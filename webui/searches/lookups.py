@@ -7,7 +7,9 @@ from typing import TypeVar
 import msgspec
 
 from catalog.engine.client import Engine, EngineError
-from catalog.index.generations import Generation, admits, live_generations, visible_generations
+from catalog.history.news import NewsItem, latest_news
+from catalog.index.door import View, visible_generations, without_hidden
+from catalog.index.generations import admits, live_generations
 from catalog.search import page_text, search, suggest
 from catalog.search.model import PageText, Results, SearchRequest, Suggestion
 from sites.config import Config
@@ -20,7 +22,7 @@ SUGGESTIONS = 8
 PLAIN_PROFILE = Profile()
 
 T = TypeVar("T")
-Generations = dict[str, Generation]
+Generations = dict[str, View]
 
 
 class Unknown(SiteseekError):
@@ -78,6 +80,14 @@ def run_suggest(scope: Scope, text: str) -> list[Suggestion]:
 
 def read_page(scope: Scope, url: str) -> PageText | None:
     return read(scope, lambda engine, generations: page_text(engine, _narrow(scope, generations), url))
+
+
+def read_news(scope: Scope) -> list[NewsItem]:
+    """The profile's latest items, less those that lead to a hidden page."""
+    engine, count = scope.service.engine(scope.config), scope.profile.news_items
+    items = latest_news(engine, scope.profile.news, 2 * count)
+    shown = without_hidden(engine, scope.config.sites, [item.url for item in items])
+    return [item for item in items if item.url in shown][:count]
 
 
 def checked_profile(scope: Scope) -> Profile:

@@ -46,8 +46,8 @@ def compare(name: str, index: str) -> ResponseReturnValue:
 @blueprint.post("")
 def publish(name: str) -> ResponseReturnValue:
     """The form names the generation, so that a double click does not go back twice."""
-    site_named(name)
-    live = rollback(current().engine, name, request.form["index"])
+    site = site_named(name)
+    live = rollback(current().engine, name, request.form["index"], site)
     flash(f"Visitors now search the {formats.count(live.pages, 'page')} of {formats.moment(live.created)}.")
     return see(".index", name=name)
 

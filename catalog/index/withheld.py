@@ -1,0 +1,152 @@
+"""Which pages of a generation nobody is shown: the hidden, the denied, and those past their unavailable_after.
+
+A generation never changes, so they stay in it, and whoever reads it leaves them out.
+"""
+
+import logging
+import time
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+
+from catalog.engine import reads
+from catalog.engine.client import Engine
+from catalog.index.generations import Generation
+from catalog.index.hidden import HiddenList
+from catalog.index.page import Copy
+from sites.errors import ConfigError
+from sites.site import Site
+from sites.urls.scope import matches
+
+log = logging.getLogger(__name__)
+
+Query = dict[str, Any]
+Reason = Literal["hidden", "denied", "borrower"]
+
+_TERMS_AT_ONCE = 50_000  # the engine takes 65,536 in one query
+_URLS_AT_ONCE = 10_000
+
+
+class Withheld(msgspec.Struct, frozen=True, kw_only=True):
+    reasons: dict[str, Reason] = {}  # by key
+    digest: int = 0  # of those keys
+    expired: int = 0  # the latest unavailable_after that has passed, in milliseconds since 1970
+    expiring: int = 0  # the next one to pass
+
+    @property
+    def is_outdated(self) -> bool:
+        return 0 < self.expiring <= time.time() * 1000
+
+    def queries(self, *, lasting: bool = False) -> list[Query]:
+        """Each withheld page matches one. Those that are `lasting` go by the engine's clock, and cannot be cached."""
+        queries = _terms("_id", self.reasons)
+        if lasting and (self.expired or self.expiring):
+            queries.append({"range": {"unavailable_after": {"lte": "now"}}})
+        elif self.expired:
+            queries.append({"range": {"unavailable_after": {"lte": self.expired, "format": "epoch_millis"}}})
+        return queries
+
+
+class Located(msgspec.Struct):
+    key: str
+    url: str
+    copies: list[Copy] = []
+    unavailable_after: datetime | None = None
+
+
+def withheld_from(engine: Engine, generation: Generation, hidden: HiddenList, site: Site | None) -> Withheld:
+    """Without `site`, nothing is denied and URLs have their plain identity."""
+    lent = [key for entry in hidden.entries if generation.created <= entry.since for key in entry.borrowers]
+    denied = _denied_urls(engine, generation, site.deny) if site and site.deny else []
+    reasons: dict[str, Reason] = {}
+    reasons |= {page.key: "borrower" for page in _find(engine, generation, _terms("_id", lent))}
+    reasons |= {page.key: "denied" for page in _find(engine, generation, _terms("url", denied))}
+    reasons |= dict.fromkeys(_denied_long_urls(engine, generation, site.deny) if site and site.deny else (), "denied")
+    keys, urls = hidden.keys_under(site), {url for entry in hidden.entries for url in (entry.url, *entry.also)}
+    for page in locate(engine, generation, keys, urls):
+        # Some sites answer for a deleted page with their home page, and it is then folded into that.
+        if page.key in keys or page.url in urls or not is_home(page.url, site):
+            reasons[page.key] = "hidden"
+    return with_expiry(engine, generation, Withheld(reasons=reasons, digest=hash(frozenset(reasons))))
+
+
+def with_expiry(engine: Engine, generation: Generation, withheld: Withheld) -> Withheld:
+    now, field = int(time.time() * 1000), "unavailable_after"
+    aggs = {
+        name: {
+            "filter": {"range": {field: {side: now, "format": "epoch_millis"}}},
+            "aggs": {"at": {end: {"field": field}}},
+        }
+        for name, side, end in (("expired", "lte", "max"), ("expiring", "gt", "min"))
+    }
+    body = {"size": 0, "query": {"exists": {"field": field}}, "aggs": aggs}
+    found = reads.search(engine, [generation.index], body)["aggregations"]
+    moments = {name: found[name]["at"]["value"] for name in aggs}
+    return msgspec.structs.replace(
+        withheld, **{name: 0 if at is None else max(int(at), 1) for name, at in moments.items()}
+    )
+
+
+def locate(engine: Engine, generation: Generation, keys: Collection[str], urls: Collection[str]) -> list[Located]:
+    """The pages that have one of these keys or URLs, or that such a page was folded into."""
+    return _find(engine, generation, [*_terms("_id", keys), *_terms("copy_keys", keys), *_terms("url", urls)])
+
+
+def locate_in_any_case(engine: Engine, generation: Generation, urls: Collection[str]) -> list[Located]:
+    return _find(engine, generation, [{"term": {"url": {"value": url, "case_insensitive": True}}} for url in urls])
+
+
+def is_home(url: str, site: Site | None) -> bool:
+    return urlsplit(url)[2:4] in (("", ""), ("/", "")) or bool(site and url in site.start)
+
+
+def _find(engine: Engine, generation: Generation, queries: list[Query]) -> list[Located]:
+    if not queries:
+        return []
+    found = reads.scan(engine, generation.index, {"bool": {"should": queries}}, Located.__struct_fields__, batch=2000)
+    return [msgspec.convert(source | {"key": key}, Located) for key, source in found]
+
+
+def _terms(field: str, values: Iterable[str]) -> list[Query]:
+    listed = sorted(values)
+    return [{"terms": {field: listed[at : at + _TERMS_AT_ONCE]}} for at in range(0, len(listed), _TERMS_AT_ONCE)]
+
+
+def _denied_urls(engine: Engine, generation: Generation, deny: list[str]) -> list[str]:
+    """The engine cannot run the owner's patterns, so they are tried here."""
+    patterns = list(deny)
+    return [url for url in _indexed_urls(engine, generation) if _is_denied(url, patterns)]
+
+
+def _denied_long_urls(engine: Engine, generation: Generation, deny: list[str]) -> list[str]:
+    """The keys of those whose URL is too long to be indexed."""
+    patterns, unindexed = list(deny), {"bool": {"must_not": {"exists": {"field": "url"}}}}
+    return [page.key for page in _find(engine, generation, [unindexed]) if _is_denied(page.url, patterns)]
+
+
+def _is_denied(url: str, patterns: list[str]) -> bool:
+    """A pattern that is too slow is taken out of `patterns`: every search of the site is waiting for it."""
+    for pattern in patterns:
+        try:
+            if matches(pattern, url):
+                return True
+        except ConfigError as error:
+            log.error("%s Until then it does not take published pages out of search.", error)
+            patterns.remove(pattern)
+            return True
+    return False
+
+
+def _indexed_urls(engine: Engine, generation: Generation) -> Iterator[str]:
+    """From the field's own values. A scan would unpack the text of every page."""
+    composite: Query = {"size": _URLS_AT_ONCE, "sources": [{"url": {"terms": {"field": "url"}}}]}
+    while True:
+        body = {"size": 0, "aggs": {"urls": {"composite": composite}}}
+        found = reads.search(engine, [generation.index], body, request_cache=False)["aggregations"]["urls"]
+        yield from (bucket["key"]["url"] for bucket in found["buckets"])
+        if len(found["buckets"]) < _URLS_AT_ONCE:
+            return
+        composite["after"] = found["after_key"]
