@@ -1,8 +1,9 @@
 """The application factory."""
 
+import contextlib
 from pathlib import Path
 
-from flask import Flask, request
+from flask import Flask, g, request
 
 from webui import admin
 from webui.api import metrics
@@ -14,10 +15,12 @@ from webui.serving import errors, headers
 from webui.serving.context import current
 from webui.serving.rate_limit import RateLimit
 from webui.serving.service import Service
+from webui.serving.turns import Turns
 from webui.visitor import pages, syndication, templating, translating, widget
 
 YEAR_SECONDS = 365 * 24 * 3600
 UNCOUNTED = {"static", "admin_files.static", "widget.script", "pages.theme_file", "api.health"}
+QUICK = {"api.suggest", "api.click", "api.profile", "syndication.suggestions"}
 
 
 class _App(Flask):
@@ -38,18 +41,25 @@ def create_app(config_path: Path | None = None) -> Flask:
     errors.install(app)
     usage.install(app, service)
     admin.install(app)
-    _limit_rate(app)
+    _limit_visitors(app)
     for area in (api, metrics, pages, syndication, widget):
         app.register_blueprint(area.blueprint)
     return app
 
 
-def _limit_rate(app: Flask) -> None:
-    limit = RateLimit()
+def _limit_visitors(app: Flask) -> None:
+    limit, turns = RateLimit(), Turns()
 
     @app.before_request
-    def count() -> None:
+    def admit() -> None:
         # A browser reports a refused preflight as a network failure, and would never see the 429.
         if request.endpoint not in UNCOUNTED and request.method != "OPTIONS":
             context = current()
             limit.spend(context.client, context.config.web.rate_limit)
+            g.turn = contextlib.ExitStack()
+            g.turn.enter_context(turns.take(context.client, context.config.web, quick=request.endpoint in QUICK))
+
+    @app.teardown_request
+    def make_way(error: BaseException | None) -> None:
+        if "turn" in g:
+            g.turn.close()

@@ -37,4 +37,4 @@ def command(
     listener = server.listen(host, port)
     say(f"MCP server: {server.url_of(listener)}/mcp")
     with announce_port(listener.getsockname()[1]):
-        return assistants.serve_http(tools, listener, web.public_url)
+        return assistants.serve_http(tools, listener, service)

@@ -21,6 +21,14 @@ class Client:
     local: bool  # on this machine, and not forwarded by a proxy
     proxy_trusted: bool
 
+    @property
+    def subscriber(self) -> str:
+        """What limits count by. One IPv6 subscriber has a whole /64 to pick addresses from."""
+        address = parse_address(self.address)
+        if isinstance(address, ipaddress.IPv6Address):
+            return str(ipaddress.ip_network((int(address), 64), strict=False))
+        return str(address)
+
 
 def identify(web: WebSettings, peer: str, forwarded_for: str) -> Client:
     """The client is the last hop that is not one of the owner's proxies: a visitor can forge the hops before it.

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import jwt
 
 from sites.errors import ConfigError, SiteseekError
+from sites.settings.web import WebSettings
 
+AUDIENCE = "siteseek"
 SECRET_VARIABLE = "SITESEEK_TOKEN_SECRET"
 MIN_SECRET_BYTES = 32  # RFC 7518, section 3.2
 CLOCK_SKEW_SECONDS = 30
+CHALLENGE = {"WWW-Authenticate": 'Bearer error="invalid_token"'}
 
 
 class BadToken(SiteseekError):
@@ -34,11 +37,11 @@ def token_secret() -> str | None:
     return secret or None
 
 
-def read_token(token: str) -> Claims:
+def read_token(token: str, web: WebSettings) -> Claims:
     if not (secret := token_secret()):
         raise BadToken(f"Tokens are not accepted, since the server has no {SECRET_VARIABLE}.")
     try:
-        # Host sites add claims for their own use; an audience among them is no reason to refuse.
+        # The library would demand an audience, which a token need not have.
         claims = jwt.decode(
             token,
             secret,
@@ -50,16 +53,24 @@ def read_token(token: str) -> Claims:
         raise BadToken("The token has expired. Get a new one from the site that issued it.") from None
     except (jwt.InvalidTokenError, OverflowError, TypeError):
         raise BadToken('The token is not valid. It needs "exp", and an HS256 signature with the secret.') from None
+    if "aud" in claims and not _names_us(claims["aud"], web):
+        raise BadToken(f'The token is meant for another service. Issue one whose "aud" is "{AUDIENCE}".')
     roles = claims.get("roles")
     if not isinstance(roles, list) or not all(isinstance(role, str) for role in roles):
         raise BadToken('The token\'s "roles" must be a list of names.')
     return Claims(frozenset(roles), int(claims["exp"]))
 
 
-def bearer_roles(authorization: str) -> frozenset[str]:
+def _names_us(audience: object, web: WebSettings) -> bool:
+    """RFC 7519, section 4.1.3: one name or a list of them, and letter case counts."""
+    ours = [AUDIENCE, *([web.public_url, web.public_url + "/"] if web.public_url else [])]
+    return any(name in ours for name in (audience if isinstance(audience, list) else [audience]))
+
+
+def bearer_roles(authorization: str, web: WebSettings) -> frozenset[str]:
     """The roles in an Authorization header. One that is meant for something else, such as a proxy, gives none."""
     scheme, _, token = authorization.partition(" ")
-    return read_token(token.strip()).roles if scheme.lower() == "bearer" and token_secret() else frozenset()
+    return read_token(token.strip(), web).roles if scheme.lower() == "bearer" and token_secret() else frozenset()
 
 
 def bears_secret(authorization: str, variable: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from flask import current_app, g, request
 
 from catalog.engine.client import Engine
-from sites.settings.web import DEFAULT_PROFILE, origin_of
+from sites.settings.web import DEFAULT_PROFILE, WebSettings, origin_of
 from webui.identity.proxy import Client, identify
 from webui.identity.tokens import BadToken, bearer_roles, read_token
 from webui.searches.lookups import Scope
@@ -32,12 +32,10 @@ class Context:
     @cached_property
     def roles(self) -> frozenset[str]:
         """Raises BadToken for a bad bearer token, so that a program knows to renew it. A stale cookie is ignored."""
-        roles = header_roles(self.config.web.roles_header, self.client, request.headers.get)
-        # A header speaks for whoever is signed in now; the cookie may be left from someone else.
-        has_bearer = request.headers.get("Authorization", "").lower().startswith("bearer ")
-        if not roles and not has_bearer and (token := request.cookies.get(TOKEN_COOKIE)):
+        roles = header_roles(self.config.web, self.client, request.headers.get)
+        if not roles and (token := _session_token()):
             with contextlib.suppress(BadToken):
-                roles = read_token(token).roles
+                roles = read_token(token, self.config.web).roles
         return roles
 
     @property
@@ -59,11 +57,19 @@ class Context:
         return origin_of(public_url) if public_url else request.host_url.rstrip("/")
 
 
-def header_roles(roles_header: str | None, client: Client, header: Callable[[str], str | None]) -> frozenset[str]:
+def _session_token() -> str | None:
+    """The cookie may be left from someone else, so it gives way to whatever speaks for the present visitor."""
+    has_bearer = request.headers.get("Authorization", "").lower().startswith("bearer ")
+    if has_bearer or request.args.get("session") == "off" or request.endpoint == "pages.session":
+        return None
+    return request.cookies.get(TOKEN_COOKIE)
+
+
+def header_roles(web: WebSettings, client: Client, header: Callable[[str], str | None]) -> frozenset[str]:
     """The roles in a request's bearer token, and those that a trusted proxy lists."""
-    roles = bearer_roles(header("Authorization") or "")
-    if roles_header and client.proxy_trusted:
-        listed = (header(roles_header) or "").encode("latin-1").decode(errors="replace")
+    roles = bearer_roles(header("Authorization") or "", web)
+    if web.roles_header and client.proxy_trusted:
+        listed = (header(web.roles_header) or "").encode("latin-1").decode(errors="replace")
         roles |= {role.strip() for role in listed.split(",")} - {""}
     return roles
 

@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 from catalog.search.model import BadSearch
 from sites.errors import SiteseekError
 from webui.api.routes import json_reply
-from webui.identity.tokens import BadToken
+from webui.identity.tokens import CHALLENGE, BadToken
 from webui.searches.lookups import Scope, Unknown, declared_visible
 from webui.serving.context import current
 from webui.serving.rate_limit import TooFast
@@ -27,7 +27,7 @@ def _failed(error: SiteseekError) -> Response:
         case BadSearch():
             return _reply(400, str(error))
         case BadToken():
-            return _reply(401, str(error), {"WWW-Authenticate": 'Bearer error="invalid_token"'})
+            return _reply(401, str(error), CHALLENGE)
         case Unknown():
             return _reply(404, str(error))
         case TooFast():

@@ -1,6 +1,7 @@
 """Let a catalog past the server's limit on bodies, and nothing else.
 
 waitress stores a whole body before the application sees it, so the sender is judged as soon as the headers are in.
+It has no public hook for that, which is why pyproject.toml holds it to the minor version that this was tested with.
 """
 
 import copy

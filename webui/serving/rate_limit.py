@@ -1,6 +1,5 @@
 """A limit on each visitor's requests, counted in this process."""
 
-import ipaddress
 import math
 import time
 
@@ -9,12 +8,12 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from sites.errors import SiteseekError
-from webui.identity.proxy import Client, parse_address
+from webui.identity.proxy import Client
 
 
 class TooFast(SiteseekError):
     def __init__(self, wait: int) -> None:
-        super().__init__(f"Too many requests. Try again in {wait} seconds.")
+        super().__init__(f"Too many requests. Try again in {wait} second{'s' * (wait > 1)}.")
         self.wait = wait
 
 
@@ -26,15 +25,7 @@ class RateLimit:
         """Count one request, and raise TooFast past the limit. A limit of 0, or a local client, is not counted."""
         if not per_minute or client.local:
             return
-        limit, key = RateLimitItemPerMinute(per_minute), _key(client.address)
+        limit, key = RateLimitItemPerMinute(per_minute), client.subscriber
         if not self._limiter.hit(limit, key):
             reset = self._limiter.get_window_stats(limit, key).reset_time
             raise TooFast(max(1, math.ceil(reset - time.time())))
-
-
-def _key(text: str) -> str:
-    """One IPv6 subscriber has a whole /64 to pick addresses from."""
-    address = parse_address(text)
-    if isinstance(address, ipaddress.IPv6Address):
-        return str(ipaddress.ip_network((int(address), 64), strict=False))
-    return str(address)

@@ -9,10 +9,12 @@ from flask import Flask
 
 from sites.errors import SiteseekError
 from webui.serving.large_bodies import channel_class
+from webui.serving.turns import MAX_WAITING
 
 MAX_HEADER_BYTES = 64 * 1024
 MAX_BODY_BYTES = 16 * 1024 * 1024
 CONNECTIONS = 500
+SPARE_THREADS = 3 * MAX_WAITING  # in which requests wait for their turn; `web.threads` of them work at once
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -43,7 +45,7 @@ def serve(app: Flask, listener: socket.socket, threads: int) -> None:
     server = waitress.create_server(
         app,
         sockets=[listener],
-        threads=threads,
+        threads=threads + SPARE_THREADS,
         ident="siteseek",
         asyncore_use_poll=True,
         connection_limit=CONNECTIONS,

@@ -3,7 +3,7 @@
 import logging
 from datetime import UTC, datetime
 
-from flask import Blueprint, abort, redirect, request, send_file, send_from_directory
+from flask import Blueprint, Response, abort, g, redirect, request, send_file, send_from_directory
 from flask.typing import ResponseReturnValue
 
 from catalog.history.news import NewsItem, latest_news
@@ -81,22 +81,30 @@ def session() -> ResponseReturnValue:
 
     Any site may post here: the token is its own proof, and a forged post can only give away the forger's roles.
     """
-    context, token = current(), request.form.get("token", "").strip()
+    token = request.form.get("token", "").strip()
     if len(token) > MAX_COOKIE_BYTES:
         raise BadToken(f"The token is longer than {MAX_COOKIE_BYTES} bytes. Issue it with fewer roles.")
-    expires = datetime.fromtimestamp(min(read_token(token).expires, 2**32) if token else 0, UTC)
+    if token:
+        g.accepted = token, min(read_token(token, current().config.web).expires, 2**32)
     posted = {name: request.form.getlist(name) for name in SEARCH_PARAMETERS if name in request.form}
-    response = redirect(page_url("pages.search", **(kept(*SEARCH_PARAMETERS) | posted)), 303)
-    response.set_cookie(
-        TOKEN_COOKIE,
-        token,
-        expires=expires,
-        path=request.script_root or "/",
-        secure=context.origin.startswith("https:"),
-        httponly=True,
-        samesite="Lax",
-    )
-    response.headers["Cache-Control"] = "private, no-store"
+    return redirect(page_url("pages.search", **(kept(*SEARCH_PARAMETERS) | posted)), 303)
+
+
+@blueprint.after_request
+def _replace_session(response: Response) -> Response:
+    """Every post ends the session before it, even one that is refused: another visitor may be at the browser now."""
+    if request.endpoint == "pages.session" and request.method == "POST":
+        token, expires = g.get("accepted", ("", 0))
+        response.set_cookie(
+            TOKEN_COOKIE,
+            token,
+            expires=datetime.fromtimestamp(expires, UTC),
+            path=request.script_root or "/",
+            secure=current().origin.startswith("https:"),
+            httponly=True,
+            samesite="Lax",
+        )
+        response.headers["Cache-Control"] = "private, no-store"
     return response
 
 

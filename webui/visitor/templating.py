@@ -17,7 +17,7 @@ from webui.visitor import presenting
 BUILT_IN = Path(__file__).parents[1] / "templates"
 STATIC = Path(__file__).parents[1] / "static"
 # These parameters say which search the visitor is in, so they go along to every other page.
-CARRIED = ("profile", "lang")
+CARRIED = ("profile", "lang", "session")
 SEARCH_PARAMETERS = (*CARRIED, "q", "site", "type", "language", "year", "sort", "size", "as_typed")
 
 

@@ -2,14 +2,17 @@ import asyncio
 import sys
 
 import httpx2
+import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from starlette.testclient import TestClient
 
 from tests.support.serving import bearer, serving, token
 from webui.api import assistants
 from webui.serving.service import Service
 
 PAY = "https://staff.example/pay"
+LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
 def call(server, *calls):
@@ -70,4 +73,21 @@ def test_over_http_each_request_brings_its_own_token(owner):
 
         assert search(bearer("staff"))["total"] == 1
         assert search({})["total"] == 0
-        assert "expired" in search(bearer("staff", lifetime=-600))
+        refused = httpx2.post(f"{process.url}/mcp", headers=bearer("staff", lifetime=-600), json=LIST, trust_env=False)
+        assert refused.status_code == 401 and "expired" in refused.json()["error"]
+        assert "invalid_token" in refused.headers["WWW-Authenticate"]
+
+
+@pytest.mark.parametrize(("listening_on", "by_other_name"), [("127.0.0.1", 421), ("0.0.0.0", 200)])
+def test_only_known_origins_are_answered_on_any_address(owner, set_web, listening_on, by_other_name):
+    set_web(public_url="https://example.org/find", allowed_origins=["https://chat.example", "*"])
+    service = Service(owner.path)
+    with TestClient(assistants.http_app(assistants.create_server(service, "default"), service, listening_on)) as http:
+
+        def status(**headers):
+            headers = {"Host": "localhost:8081", "Accept": "application/json, text/event-stream"} | headers
+            return http.post("/mcp", json=LIST, headers=headers).status_code
+
+        assert status() == status(Origin="https://example.org") == status(Origin="https://chat.example") == 200
+        assert status(Origin="http://rebound.example:8081") == status(Origin="null") == 403
+        assert status(Host="machine.example:8081") == by_other_name

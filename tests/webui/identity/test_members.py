@@ -68,15 +68,39 @@ SOON = int(time.time()) + 86400
         jwt.encode({"roles": "staff", "exp": SOON}, SECRET, "HS256"),
         jwt.encode({"roles": [["staff"]], "exp": SOON}, SECRET, "HS256"),
         jwt.encode({"roles": ["staff"], "exp": [SOON]}, SECRET, "HS256"),
+        jwt.encode({"roles": ["staff"], "exp": SOON, "aud": "payroll"}, SECRET, "HS256"),
         "not.a.tökén",
     ],
-    ids=["expired", "other secret", "unsigned", "endless", "one string", "nested", "odd expiry", "garbage"],
+    ids=["expired", "other secret", "unsigned", "endless", "one string", "nested", "odd expiry", "not ours", "garbage"],
 )
 def test_a_bad_token_is_refused_and_never_repeated(client, caplog, bad):
     reply = client.get("/api/search?q=wolverine", headers={"Authorization": f"Bearer {bad}"})
     assert reply.status_code == 401 and "invalid_token" in reply.headers["WWW-Authenticate"]
     assert bad not in reply.text + caplog.text
+    client.post("/session", data={"token": token("staff")})
     assert client.post("/session", data={"token": bad}).status_code == 401
+    assert sites_found(client) == set()
+
+
+def test_a_token_that_has_an_audience_must_name_this_service(client, set_web):
+    set_web(public_url="https://example.org/find")
+
+    def status(audience):
+        signed = jwt.encode({"roles": ["staff"], "exp": SOON, "aud": audience}, SECRET, "HS256")
+        return client.get("/api/profile", headers={"Authorization": f"Bearer {signed}"}).status_code
+
+    ours = ["siteseek", ["payroll", "siteseek"], "https://example.org/find", "https://example.org/find/"]
+    others = ["not-siteseek", "Siteseek", "https://example.org", ["payroll"], [], "", None, {"siteseek": 1}, [[1]]]
+    assert list(map(status, ours + others)) == [200] * len(ours) + [401] * len(others)
+
+
+def test_a_sign_out_counts_even_past_the_rate_limit(client, set_web):
+    set_web(rate_limit=1)
+    afar = {"environ_base": {"REMOTE_ADDR": "192.0.2.1"}}
+    client.post("/session", data={"token": token("staff")}, **afar)
+    assert sites_found(client) == {"staff"}
+    assert client.post("/session", data={"token": ""}, **afar).status_code == 429
+    assert sites_found(client) == set()
 
 
 def test_without_a_secret_no_token_gives_a_role(client, monkeypatch):

@@ -42,7 +42,7 @@ def test_the_box_suggests_and_leads_to_the_results_page(tab, server, embed):
     expect(tab.get_by_role("button", name="Go")).to_have_css("background-color", "rgb(0, 128, 96)")
     tab.get_by_placeholder("Find an animal").fill("enclo")
     tab.get_by_role("option", name="enclosure", exact=True).click()
-    tab.wait_for_url(f"{server.url}/search?q=enclosure&lang=en&site=zoo")
+    tab.wait_for_url(f"{server.url}/search?q=enclosure&lang=en&session=off&site=zoo")
 
 
 def test_inline_results_appear_on_a_search_and_survive_a_reload(tab, embed):
@@ -134,6 +134,82 @@ def test_a_visitor_who_has_signed_out_of_the_host_is_no_member(tab, server, embe
     embed('data-mode="inline" data-token=""')
     search(tab, "quokka")
     expect(tab.get_by_role("status")).to_have_text("3 results")
+
+
+def sign_in(web):
+    web["/token"] = file(token("staff"))
+
+
+def sign_out(web):
+    web["/token"] = page("Please sign in")
+
+
+def test_after_a_sign_out_with_no_reload_members_pages_are_neither_found_nor_suggested(tab, embed, web):
+    sign_in(web)
+    embed('data-mode="inline" data-token-url="/token"')
+    search(tab, "quokka")
+    expect(tab.get_by_role("status")).to_have_text("4 results")
+    sign_out(web)
+    with tab.expect_response("**/api/suggest?q=wolv") as suggested:
+        tab.get_by_role("combobox").fill("wolv")
+    assert suggested.value.json() == []
+    search(tab, "wolverine")
+    expect(tab.get_by_role("status")).to_have_text("No results for wolverine")
+    sign_in(web)
+    search(tab, "wolverine")
+    expect(titles(tab)).to_have_text(["Wolverine pay"])
+
+
+@pytest.mark.parametrize(
+    "occasion",
+    [
+        lambda tab: tab.evaluate("document.dispatchEvent(new Event('siteseek:member'))"),
+        lambda tab: tab.evaluate("dispatchEvent(new Event('focus'))"),
+        lambda tab: [tab.keyboard.press("Control+k") for _ in ("close", "open")],
+    ],
+    ids=["the host says so", "back from another tab", "opened again"],
+)
+def test_a_sign_out_takes_members_results_off_the_screen(tab, embed, web, occasion):
+    sign_in(web)
+    embed('data-mode="dialog" data-token-url="/token"')
+    tab.keyboard.press("Control+k")
+    search(tab, "quokka")
+    expect(tab.get_by_text("Wolverine pay")).to_be_visible()
+    sign_out(web)
+    occasion(tab)
+    expect(titles(tab)).to_have_count(3)
+    expect(tab.get_by_text("Wolverine pay")).to_have_count(0)
+
+
+def test_so_does_emptying_the_token_attribute(tab, embed):
+    embed(f'data-mode="inline" data-token="{token("staff")}"')
+    search(tab, "quokka")
+    expect(titles(tab)).to_have_count(4)
+    tab.locator("script[data-token]").evaluate("(script) => { script.dataset.token = '' }")
+    expect(titles(tab)).to_have_count(3)
+
+
+def test_an_expired_token_ends_the_session_of_the_member_before(tab, server, embed):
+    tab.request.post(f"{server.url}/session", form={"token": token("staff")})
+    embed(f'data-token="{token("guest", lifetime=-600)}"')
+    search(tab, "quokka")
+    expect(tab.get_by_role("heading", name="Your sign-in is no longer valid")).to_be_visible()
+    search(tab, "quokka")
+    expect(titles(tab)).to_have_count(3)
+
+
+def test_a_widget_with_no_token_option_does_not_use_a_left_over_session(tab, server, embed):
+    tab.request.post(f"{server.url}/session", form={"token": token("staff")})
+    embed('data-mode="inline"')
+    search(tab, "quokka")
+    expect(titles(tab)).to_have_count(3)
+    tab.get_by_role("button", name="Open the search page").click()
+    tab.wait_for_url(f"{server.url}/search?*")
+    expect(titles(tab)).to_have_count(3)
+    search(tab, "wolverine OR tapir")
+    expect(titles(tab)).to_have_text(["Feeding plan"])
+    tab.goto(f"{server.url}/search?q=quokka")
+    expect(titles(tab)).to_have_count(4)
 
 
 @pytest.mark.parametrize("mode", ["inline", "dialog"])

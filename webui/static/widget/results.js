@@ -60,10 +60,23 @@ function createResults(widget) {
   const { client, say } = widget;
   const status = element("p", { class: "status", role: "status" }), body = element("div");
   const output = element("div", { class: "output", hidden: "" }, status, body);
-  let loading, shownQuery;
+  let loading, shownQuery, wanted;
   attachClicks(body, (url, rank) => client.countClick({ q: shownQuery, url, rank }));
 
+  // Results that are on the screen must not outlast the roles that they were found with.
+  const checkMember = () => wanted?.[0] && client.checkMember();
+  window.addEventListener("focus", checkMember);
+  document.addEventListener("visibilitychange", () => document.hidden || checkMember());
+  document.addEventListener("siteseek:member", checkMember);
+  new MutationObserver(checkMember).observe(widget.script, { attributeFilter: ["data-token"] });
+  client.onOtherMember(() => {
+    status.textContent = "";
+    body.replaceChildren();
+    if (wanted) search(...wanted);
+  });
+
   async function search(q, asTyped, page = 1) {
+    wanted = [q, asTyped];
     loading?.abort();
     const { signal } = (loading = new AbortController());
     if (!q) return void (output.hidden = true);
@@ -111,5 +124,5 @@ function createResults(widget) {
       action("link way-back", say("meant", answer.suggestion), () => widget.submit(answer.suggestion)));
   }
 
-  return { output, search };
+  return { output, search, checkMember };
 }

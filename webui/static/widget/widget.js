@@ -118,6 +118,7 @@ function mountDialog(widget, root) {
   ]);
 
   function open() {
+    results.checkMember();
     dialog.showModal();
     input.select();
   }
