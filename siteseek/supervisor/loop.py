@@ -8,6 +8,7 @@ from collections.abc import Callable
 from catalog.engine.client import Engine
 from catalog.engine.connect import connect
 from catalog.index.generations import live_generations
+from catalog.index.swap import refilter
 from crawlers.jobs.schedule import Clock, is_scheduled
 from sites.config import Config
 from sites.errors import SiteseekError
@@ -32,6 +33,7 @@ class Supervisor:
         self._board = Board()
         self._trouble = ""
         self._announced = ""
+        self._filtered_for: Config | None = None
         self._connect()
 
     def run(self, on_ready: Callable[[Engine, Config, str], None]) -> None:
@@ -55,6 +57,7 @@ class Supervisor:
             if self._tend():
                 self._announce()
                 self._show_crawls()
+                self._follow_deny()
             self._trouble = ""
         except Exception as error:  # the loop outlives any one failure
             if str(error) != self._trouble:
@@ -86,6 +89,12 @@ class Supervisor:
         ended = self._board.update(self._engine, self._clock.tick(self.config))
         if any(run.state == "published" for run in ended) and self._board.is_empty:
             say(f"Ready: {self._announced}")  # the first mention has scrolled away by now
+
+    def _follow_deny(self) -> None:
+        """The public alias leaves out what is denied now, without waiting for a publish."""
+        if self._filtered_for is not self.config:
+            refilter(self._engine, self.config.sites)
+            self._filtered_for = self.config
 
     def _announce(self) -> None:
         if (page := f"{self.config.web.public_url or self._web.url}/search") != self._announced:

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from catalog.history import query_log
 from catalog.history.insight import insight
-from catalog.index.generations import Generation, visible_generations
+from catalog.index.door import View, visible_generations
 from catalog.search import page_text, search
 from catalog.search.model import SearchRequest
 from sites.config import InvalidConfig
@@ -103,7 +103,7 @@ def _query_page(text: str, **errors: Exception) -> str:
     )
 
 
-def _generations() -> dict[str, Generation]:
+def _generations() -> dict[str, View]:
     return visible_generations(current().engine, current().config.sites, None)
 
 
