@@ -27,7 +27,9 @@ start = ["https://example.org/docs/"]
 deny = ['/archive/', '\\?print=']
 ```
 
-- Write regular expressions in 'single quotes', so that backslashes stay.
+- Write regular expressions and Windows paths in 'single quotes', so that backslashes stay. In double quotes,
+  `\\b`, `\\f`, `\\t`, `\\n` and `\\r` are control characters, and are refused. `login`, `include_between` and
+  `exclude_between` may hold the last three.
 - A relative path starts at the file's folder.
 - The file holds no secret. A key names the environment variable that does.
 - `siteseek check` validates the file and tries each site.

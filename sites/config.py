@@ -30,6 +30,10 @@ _SLIPS = {
     "[\u00a0\u2000-\u200b\u202f\u3000\ufeff]": "That line has a no-break or invisible space. Type it again.",
     "[“”‘’]": "That line has curly quotes. Use straight ones.",
     r"\\": "Write a pattern or a path with backslashes in 'single quotes'.",
+    r"=\s*(?!true|false)(?i:true|false|yes|no|on|off)\b": "Write true or false, in small letters.",
+    r"=\s*-?\d+,\d": "Write a number without a comma, such as 1500 or 0.5.",
+    r"=[\s\[]*(?!true|false)[A-Za-z/~]": "Put text in quotes.",
+    r"^\s*[\w-]+\s*:": "Put an equals sign, not a colon, between a key and its value.",
 }
 _ESCAPES = {"\b": r"\b", "\f": r"\f", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _WITH_LINES = {"include_between", "exclude_between", "login"}  # keys of a site, in which a line break may be meant

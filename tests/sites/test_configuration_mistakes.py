@@ -38,6 +38,15 @@ def test_a_file_as_people_save_it_reads_the_same(load, content):
         (CLEAN.replace("sites", "site"), 'site: unknown key; did you mean "sites"?'),
         (CLEAN + 'deny = ["ok", "("]', 'sites.docs.deny[1]: "(" is not a regular expression'),
         (CLEAN + 'deny = ["\\d+"]', "'single quotes'"),
+        (CLEAN + r'deny = ["a", "\bprivate\b"]', r'sites.docs.deny[1]: in "double quotes" \b is a control character'),
+        (CLEAN + r'chromium = "D:\tools\new"', r'sites.docs.chromium: in "double quotes" \t is a control character'),
+        (CLEAN + r'chromium = "C:\Users\me"', "'single quotes'"),
+        (CLEAN + r'boosts = { "\news" = 2 }', r'sites.docs.boosts: in "double quotes" \n'),
+        (CLEAN + r'login.fields.note = "a\fb"', "'single quotes'"),
+        (CLEAN + "ocr = True", "Write true or false"),
+        (CLEAN + "delay = 0,5", "without a comma"),
+        (CLEAN + "deny = [/archive/]", "Put text in quotes"),
+        (CLEAN + "delay: 1", "not a colon"),
         (CLEAN + "spread = true", "sites.docs.spread needs valkey.url and scrapyd.workers"),
         (CLEAN + "spread = true" + CREW, "cannot reach the local engine; set engine.url"),
         ('[sites.docs]\nstart = "."\nspread = true', "sites.docs.spread: a folder is read on one machine"),
@@ -62,6 +71,15 @@ def test_a_mistake_names_its_key_and_cause(load, content, message):
     with pytest.raises(ConfigError) as mistake:
         load(content)
     assert message in str(mistake.value)
+
+
+def test_backslashes_that_are_meant_stay(load):
+    keys = r"""
+        deny = ['\bone\b', "\\btwo\\b"]  # not "\b"
+        exclude_between = ["<!-- a\nb -->", "<!-- c -->"]
+    """
+    site = load(CLEAN + keys).sites["docs"]
+    assert site.deny == [r"\bone\b", r"\btwo\b"] and "a\nb" in site.exclude_between[0][0]
 
 
 def test_a_password_in_the_wrong_place_is_not_repeated(load):
