@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from catalog.engine.client import Engine
-from catalog.index.generations import Generation
+from catalog.index.door import View
 from catalog.search.corpus import Corpus, Query
 from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Hit, Mode, Results, SearchRequest
 from catalog.search.query import rewriting
@@ -26,7 +26,7 @@ _SHOWN = ("site", "url", "type", "title", "language", "analyzer", "date", "size"
 def search(
     engine: Engine,
     sites: Mapping[str, Site],
-    generations: Mapping[str, Generation],
+    generations: Mapping[str, View],
     request: SearchRequest,
     ranking: RankingSettings | None = None,
 ) -> Results:

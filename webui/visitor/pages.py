@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from flask import Blueprint, Response, abort, g, redirect, request, send_file, send_from_directory
 from flask.typing import ResponseReturnValue
 
-from catalog.history.news import NewsItem, latest_news
+from catalog.history.news import NewsItem
 from catalog.search.model import WINDOW, Facet
 from sites.errors import SiteseekError
 from webui.identity.tokens import BadToken, read_token
-from webui.searches.lookups import Scope, checked_profile, run_search
+from webui.searches.lookups import Scope, checked_profile, read_news, run_search
 from webui.searches.parameters import search_request
 from webui.searches.usage import count_search
 from webui.serving.context import TOKEN_COOKIE, current
@@ -136,7 +136,7 @@ def _news(scope: Scope) -> list[NewsItem]:
     if not scope.profile.news:
         return []
     try:
-        return latest_news(current().engine, scope.profile.news, scope.profile.news_items)
+        return read_news(scope)
     except SiteseekError as error:
         log.error("The news cannot be read. %s", error)
         return []

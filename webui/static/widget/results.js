@@ -47,7 +47,7 @@ function renderHit(hit, { profile, say, language }) {
       shown("type") && isFile && element("span", { class: "badge" }, hit.type.toUpperCase()), " ",
       hit.pinned && element("span", { class: "badge accent" }, say("pinned"))),
     shown("url") && element("p", { class: "crumbs" }, ...breadcrumbs(hit.url).map((crumb) => element("bdi", {}, crumb))),
-    shown("snippet") && element("p", { class: "snippet", dir: "auto" }, ...marked(hit.snippet)),
+    shown("snippet") && hit.snippet && element("p", { class: "snippet", dir: "auto" }, ...marked(hit.snippet)),
     facts.length && element("p", { class: "facts" }, ...facts));
 }
 
