@@ -11,6 +11,7 @@ import msgspec
 from catalog.engine.client import Engine, EngineDown, EngineError, describe_failure
 
 BATCH_BYTES = 2 * 1024 * 1024
+REQUEST_BYTES = 10 * 1024 * 1024  # what the smaller hosted clusters take
 RETRY_PAUSES = (0.1, 0.4, 1, 2, 4, 8, 15)
 _RETRY_STATUSES = (429, 500, 502, 503, 504)
 
@@ -35,7 +36,31 @@ _ENCODER = msgspec.json.Encoder()
 
 
 def send(engine: Engine, index: str, actions: list[bytes]) -> None:
-    """Apply every action or raise. Each may be repeated safely, so what failed for a passing cause is sent again."""
+    """Apply every action or raise. A batch that is too large for the engine goes in halves."""
+    if len(actions) < 2 or sum(map(len, actions)) <= REQUEST_BYTES:
+        try:
+            return _send_whole(engine, index, actions)
+        except EngineError as error:
+            if error.status != 413:
+                raise
+        if len(actions) < 2:
+            raise _too_large(index, actions[0])
+    send(engine, index, actions[: len(actions) // 2])
+    return send(engine, index, actions[len(actions) // 2 :])
+
+
+def _too_large(index: str, action: bytes) -> EngineError:
+    header, *document = map(msgspec.json.decode, action.splitlines())
+    name = (document and document[0].get("url")) or next(iter(header.values()))["_id"]
+    return EngineError(
+        f"{index} refused {name}: {len(action):,} bytes are more than the engine takes in one request (413). "
+        "Raise http.max_content_length, or the limit of a proxy before it, or leave that page out with deny.",
+        413,
+    )
+
+
+def _send_whole(engine: Engine, index: str, actions: list[bytes]) -> None:
+    """Each action may be repeated safely, so what failed for a passing cause is sent again."""
     for pause in (*RETRY_PAUSES, None):
         try:
             actions, cause = _attempt(engine, index, actions)

@@ -33,6 +33,18 @@ def search(engine: Engine, indices: Sequence[str], body: Json, *, timeout: float
     return _whole(_send(engine, indices, body, params, timeout))
 
 
+def in_one_thread(engine: Engine, body: Json) -> Json:
+    """The same search, with one thread for each shard. Several would mix up the scores of a scripted similarity.
+
+    The settings for that are not open on every hosted cluster. OpenSearch uses one thread under a limit, though it is
+    never reached. Elasticsearch does for a count that lists empty buckets, and this one has no field to read.
+    """
+    if engine.is_opensearch:
+        return {"terminate_after": 2**31 - 1} | body
+    idle = {"terms": {"field": "no_such_field", "min_doc_count": 0}}
+    return body | {"aggs": body.get("aggs", {}) | {"one_thread": idle}}
+
+
 def search_if_present(engine: Engine, index: str, body: Json) -> Json | None:
     try:
         return search(engine, [index], body)

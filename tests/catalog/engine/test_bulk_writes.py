@@ -2,6 +2,7 @@ import pytest
 
 from catalog.engine import bulk, indices, reads
 from catalog.engine.client import Engine, EngineDown, EngineError
+from tests.support.web import Response
 
 
 @pytest.fixture
@@ -55,3 +56,29 @@ def test_requests_are_bounded_by_bytes(engine, index, monkeypatch):
     monkeypatch.setattr(bulk, "send", lambda *args: sizes.append(len(b"".join(args[2]))) or send(*args))
     assert bulk.send_all(engine, index, (bulk.put(str(n), {"n": n}) for n in range(40))) == 40
     assert max(sizes) <= 200 and stored(engine, index) == list(range(40))
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Response(b"", 413),
+        Response(b"<h1>Too large</h1>", 413, {"Content-Type": "text/html"}),
+        Response(b'{"Message": "Request size exceeded 200 bytes"}', 413, {"Content-Type": "application/json"}),
+    ],
+)
+def test_a_batch_that_is_too_large_is_split_in_order_and_a_page_that_is_is_named(engine, index, proxy, refusal):
+    proxy.meddler = lambda seen: refusal if len(seen.body) > 200 else proxy.forward(seen)
+    bulk.send(proxy.engine, index, [bulk.put(str(n % 10), {"n": n}) for n in range(20)])
+    assert stored(engine, index) == list(range(10, 20))
+    with pytest.raises(EngineError, match=r"https://a\.example/big.*413"):
+        bulk.send(
+            proxy.engine, index, [bulk.delete("1"), bulk.put("2", {"url": "https://a.example/big", "t": "x" * 200})]
+        )
+
+
+def test_no_batch_is_tried_above_the_usual_cap(engine, index, proxy, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(bulk, "REQUEST_BYTES", 200)
+    proxy.meddler = lambda seen: sizes.append(len(seen.body)) or proxy.forward(seen)
+    bulk.send(proxy.engine, index, [bulk.put(str(n), {"n": n}) for n in range(20)])
+    assert max(sizes) <= 200 and stored(engine, index) == list(range(20))

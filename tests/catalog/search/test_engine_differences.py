@@ -2,7 +2,7 @@
 
 import pytest
 
-from catalog.engine import bulk, indices
+from catalog.engine import bulk, indices, reads
 from catalog.index.documents import to_document
 from catalog.search.query.parser import MAX_NESTING
 from tests.support.searching import BASE, Library, page
@@ -35,6 +35,16 @@ def test_the_deepest_query_is_within_what_elasticsearch_reads(engine, monkeypatc
     settings = {"synonyms": [["os.path.getUserName", "login name"]], "pins": {"red": BASE + "a"}, "boosts": {"/b": 2}}
     assert library.search(query, by_site={"one": settings}, explain=True).total == 2
     assert 3 * MAX_NESTING < max(depths) <= ELASTICSEARCH_DEPTH
+
+
+def test_the_count_that_keeps_elasticsearch_to_one_thread_changes_no_result(engine, monkeypatch):
+    index = Library(engine, one=[page("a", "red otter"), page("b", "otter")]).generations["one"].index
+    body = {"query": {"match": {"text": "otter"}}, "aggs": {"types": {"terms": {"field": "type"}}}}
+    plain = reads.search(engine, [index], body)
+    monkeypatch.setattr(engine, "version", ("elasticsearch", "9.0.0"))
+    guarded = reads.search(engine, [index], reads.in_one_thread(engine, body))
+    assert guarded["aggregations"].pop("one_thread")["buckets"] == []
+    assert (guarded["hits"], guarded["aggregations"]) == (plain["hits"], plain["aggregations"])
 
 
 def test_opensearch_scores_a_shard_in_one_thread_however_many_cores_it_has(engine):
