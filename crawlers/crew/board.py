@@ -1,17 +1,19 @@
 """The board: what a crew keeps in Valkey. The rules are in the Lua scripts beside this file, so each is atomic."""
 
 import contextlib
+import ssl
 from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any, Literal
 
 import msgspec
 from valkey import ValkeyError
-from valkey.asyncio import Valkey
+from valkey.asyncio import SSLConnection, Valkey
 
 from sites.errors import SiteseekError
 from sites.settings.base import secret
 from sites.settings.valkey import ValkeySettings
+from sites.tls import tls_context
 
 TIMEOUT_SECONDS = 20
 LIFETIME = 20  # times the silence. Then the keys of a crew that died expire
@@ -61,20 +63,29 @@ class Standing(msgspec.Struct, array_like=True):
     tallies: list[str] = []
 
 
+class _TlsConnection(SSLConnection):
+    """The client has no option for a context, nor for its flags."""
+
+    def __init__(self, context: ssl.SSLContext, **options: Any) -> None:
+        super().__init__(**options)
+        self.ssl_context.context = context
+
+
 class Board:
     def __init__(self, settings: ValkeySettings, prefix: str, run_id: str) -> None:
         assert settings.url
         self.url, self._base = settings.url, f"{prefix}:{{{run_id}}}:"
         self._silence = int(1000 * settings.silence)
-        tls: dict[str, Any] = {"ssl_check_hostname": True, "ssl_ca_certs": settings.ca_file}
         self._valkey: Valkey = Valkey.from_url(
             settings.url,
             username=settings.user,
             password=secret(settings.password_env) if settings.password_env else None,
             socket_timeout=TIMEOUT_SECONDS,
             decode_responses=True,
-            **(tls if settings.url.startswith(("rediss:", "valkeys:")) else {}),
         )
+        if (pool := self._valkey.connection_pool).connection_class is SSLConnection:
+            pool.connection_class = _TlsConnection
+            pool.connection_kwargs["context"] = tls_context(settings.ca_file)
         self._exchange, self._turn = (
             self._valkey.register_script((files(__package__) / name).read_text(encoding="utf-8"))
             for name in ("exchange.lua", "turn.lua")

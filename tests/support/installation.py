@@ -8,7 +8,7 @@ import sys
 import tomlkit
 
 from catalog.engine import indices, reads
-from catalog.index.generations import visible_generations
+from catalog.index.door import visible_generations
 from catalog.search import search
 from catalog.search.model import SearchRequest
 from pipelines.explain.why import why
@@ -20,7 +20,8 @@ class Installation:
         self.folder, self.engine = folder, engine
         self.path = folder / "siteseek.toml"
         self.env = {**os.environ, "SITESEEK_CONFIG": str(self.path)}
-        self.tables = {"engine": {"url": engine.url, "prefix": engine.prefix}, "sites": {}}
+        login = engine.settings.model_dump(include={"user", "password_env"}, exclude_none=True)
+        self.tables = {"engine": {"url": engine.url, "prefix": engine.prefix, **login}, "sites": {}}
         self.save()
 
     def save(self):
