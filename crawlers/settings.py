@@ -51,4 +51,4 @@ SPIDER_MIDDLEWARES_BASE = {
     "crawlers.middlewares.render.RenderMiddleware": 400,
 }
 ITEM_PIPELINES = {"pipelines.storing.StorePipeline": 100}
-EXTENSIONS_BASE = {"crawlers.jobs.lifecycle.Lifecycle": 10}
+EXTENSIONS_BASE = {"crawlers.jobs.crawling.lifecycle.Lifecycle": 10}

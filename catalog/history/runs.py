@@ -15,6 +15,7 @@ from catalog.index.lease import Holder
 from sites.site import Site
 
 KEPT_PER_SITE = 200
+MOST_OPEN = 1000
 LONGEST_WAIT = 7 * 24 * 3600  # seconds after which a command on another machine is taken to have died
 
 State = Literal["queued", "running", "published", "unchanged", "held", "failed"]
@@ -70,6 +71,11 @@ class Run(msgspec.Struct, kw_only=True):
     def is_abandoned(self) -> bool:
         """Its command died before its turn came."""
         return self.state == "queued" and self.queued_by is not None and self.queued_by.is_gone
+
+    @property
+    def is_job(self) -> bool:
+        """Whether scrapyd carries it out."""
+        return self.kind == "crawl" and self.trigger != "command"
 
     @property
     def succeeded(self) -> bool:
@@ -133,15 +139,17 @@ def save_run(engine: Engine, run: Run, *, refresh: bool = True) -> None:
 
 
 def end_run(engine: Engine, run: Run, state: State, detail: str = "") -> None:
-    run.state, run.detail, run.phase, run.waiting, run.ended = state, detail, "", 0, datetime.now(UTC)
-    credit_swap(engine, run)
+    mark_ended(engine, run, state, detail)
     save_run(engine, run)
 
 
-def credit_swap(engine: Engine, run: Run) -> None:
-    """A run that was cut off after its swap has published, whatever else is said of it."""
-    if run.state == "failed" and (live := live_generation(engine, run.site)) and live.run == run.id:
-        run.state, run.detail, run.generation, run.pages = "published", "", live.index, live.pages
+def mark_ended(engine: Engine, run: Run, state: State, detail: str) -> None:
+    """Without saving it. A run that was cut off after its swap has published, whatever else is said of it."""
+    run.state, run.detail, run.phase, run.waiting, run.ended = state, detail, "", 0, datetime.now(UTC)
+    live = live_generation(engine, run.site)
+    run.pages = live.pages if live else 0
+    if state == "failed" and live and live.run == run.id:
+        run.state, run.detail, run.generation = "published", "", live.index
         run.note("It was cut off after it had published. The next run deletes the old generations.")
 
 
@@ -160,6 +168,11 @@ def recent_runs(engine: Engine, site: str | None = None, limit: int = 20, *, unf
     if unfinished:
         filters.append({"terms": {"state": ["queued", "running"]}})
     return [msgspec.convert(hit["_source"], Run) for hit in _newest(engine, filters, size=limit)]
+
+
+def open_runs(engine: Engine, site: str | None = None) -> list[Run]:
+    """Those whose end is not recorded. Some may have died."""
+    return recent_runs(engine, site, MOST_OPEN, unfinished=True)
 
 
 def latest_runs(engine: Engine, sites: Collection[str], *, ended: bool = False) -> dict[str, Run]:

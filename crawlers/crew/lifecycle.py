@@ -16,11 +16,11 @@ from catalog.history.runs import get_run
 from catalog.index.lease import Lease, LeaseLost, holder_of
 from crawlers.crew.board import BoardError
 from crawlers.crew.nodes import recruit, workers_of
-from crawlers.jobs.lead import Lead
-from crawlers.jobs.lifecycle import Lifecycle
-from crawlers.jobs.tally import Tally, total
+from crawlers.jobs.begin_and_end import describe
+from crawlers.jobs.crawling.lead import Lead
+from crawlers.jobs.crawling.lifecycle import Lifecycle
+from crawlers.jobs.crawling.tally import Tally, total
 from crawlers.login.steps import LoginFailed
-from pipelines.running import describe
 from sites.errors import SiteseekError
 
 logger = logging.getLogger(__name__)

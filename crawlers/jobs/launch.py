@@ -8,10 +8,12 @@ import threading
 from collections.abc import Sequence
 
 from catalog.engine.client import Engine
-from catalog.history.runs import Run, get_run
+from catalog.history.runs import Run
 from crawlers.fetching.readers import extraction_pool
-from crawlers.jobs.priority import yield_to_searches
-from pipelines.running import conclude
+from crawlers.jobs.begin_and_end import conclude
+from crawlers.jobs.crawling.priority import yield_to_searches
+from crawlers.jobs.dead_jobs import end_if_dead
+from crawlers.jobs.stopping import CANCELLED, STOPPED
 from sites.errors import SiteseekError
 from sites.settings.engine import EngineSettings
 
@@ -46,12 +48,10 @@ def crawl_sites(engine: Engine, runs: Sequence[Run]) -> list[Run]:
 
 def _ended(engine: Engine, run: Run) -> Run:
     try:
-        run = run if run.done else get_run(engine, run.id) or run
-        if not run.done:
-            raise SiteseekError("Its process ended before the run did.")
+        return end_if_dead(engine, run, orphaned=True)
     except SiteseekError as error:
         conclude(engine, run, error)
-    return run
+        return run
 
 
 def _work(settings: EngineSettings, runs: Sequence[Run]) -> None:
@@ -91,7 +91,7 @@ def _crawl_here(engine: Engine, runs: Sequence[Run]) -> bool:
         interrupted = True
         for crawler in process.crawlers:
             if isinstance(crawler.spider, SiteSpider):
-                crawler.spider.crawl.fail(SiteseekError("It was stopped. Nothing was published."))
+                crawler.spider.crawl.fail(SiteseekError(STOPPED))
 
     async def crawl_in_turn() -> None:
         while waiting and not interrupted:
@@ -108,4 +108,6 @@ def _crawl_here(engine: Engine, runs: Sequence[Run]) -> bool:
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, interrupt)
     process.start(stop_after_crawl=False, install_signal_handlers=False)
+    for run in waiting:
+        conclude(engine, run, SiteseekError(CANCELLED))
     return interrupted

@@ -9,7 +9,9 @@ from catalog.history.runs import Run, create_run, recent_runs
 from catalog.index.generations import live_generations
 from catalog.index.lease import SiteBusy
 from crawlers.jobs import queueing
+from crawlers.jobs.dead_jobs import DIED, NEVER_BEGAN, fail
 from crawlers.jobs.scrapyd.client import ScrapydError
+from crawlers.jobs.stopping import SHUT_DOWN
 from sites.config import Config
 from sites.site import Site
 from sites.timetable import timetable
@@ -78,9 +80,7 @@ class Clock:
         for name, site in config.sites.items():
             if name not in self._plans and is_scheduled(site):
                 last = _last_crawl(self._engine, name)
-                cut_off = last is not None and last.detail.startswith(
-                    (queueing.DIED, queueing.NEVER_BEGAN, queueing.SHUT_DOWN)
-                )
+                cut_off = last is not None and last.detail.startswith((DIED, NEVER_BEGAN, SHUT_DOWN))
                 self._plans[name] = _Plan(site, datetime.now(UTC), name not in busy and (cut_off or name not in live))
         self._config = config
 
@@ -99,7 +99,7 @@ class Clock:
             if datetime.now(UTC) - self._refused_since < SCRAPYD_PATIENCE:
                 raise
             run = create_run(self._engine, name, plan.site, trigger="schedule")
-            queueing.fail(self._engine, run, str(error))
+            fail(self._engine, run, str(error))
         else:
             self._refused_since = None
         plan.owed = False

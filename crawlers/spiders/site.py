@@ -16,7 +16,7 @@ from crawlers.crawl import Crawl
 from crawlers.crew.nodes import workers_of
 from crawlers.fetching.recording import Recorder
 from crawlers.frontier.visits import Finding, Refusal, Visit
-from crawlers.jobs.arguments import crawl_from_arguments
+from crawlers.jobs.crawling.arguments import crawl_from_arguments
 from crawlers.middlewares.robots import RobotsMiddleware
 from crawlers.middlewares.throttle import MOST_IN_FLIGHT
 from sites.errors import SiteseekError
@@ -26,7 +26,7 @@ from sites.urls.links import absolute
 from sites.urls.scope import are_twins, origin_of
 
 CREW = {
-    "EXTENSIONS": {"crawlers.jobs.lifecycle.Lifecycle": None, "crawlers.crew.lifecycle.CrewLifecycle": 10},
+    "EXTENSIONS": {"crawlers.jobs.crawling.lifecycle.Lifecycle": None, "crawlers.crew.lifecycle.CrewLifecycle": 10},
     "DOWNLOADER_MIDDLEWARES": {
         "crawlers.middlewares.throttle.ThrottleMiddleware": None,
         "crawlers.crew.throttle.CrewThrottleMiddleware": 600,
@@ -35,7 +35,7 @@ CREW = {
 
 
 class SiteSpider(Spider):
-    """`scrapy crawl site -a site=NAME`. crawlers.jobs.arguments lists the other arguments."""
+    """`scrapy crawl site -a site=NAME`. crawlers.jobs.crawling.arguments lists the other arguments."""
 
     name = "site"
 

@@ -9,17 +9,15 @@ from typing import IO, Any, NamedTuple
 import msgspec
 from pydantic import ValidationError
 
-from catalog.engine.client import Engine
-from catalog.history.runs import Run, create_run
+from catalog.history.runs import Run
+from catalog.index.lease import Lease
 from catalog.index.portable import checked_key, document_from
 from pipelines.portable.container import BadCatalog, Container, received
 from pipelines.portable.manifest import CARRIED_SETTINGS, Manifest, joined
 from pipelines.publishing.release import release
-from pipelines.running import running
 from sites.config import MAX_BYTES, Config, load_config
 from sites.editing import edit_config
 from sites.editing.toml import Changes
-from sites.errors import SiteseekError
 from sites.site import Site
 
 
@@ -47,35 +45,9 @@ def verified(stream: IO[bytes]) -> Iterator[Verified]:
         yield Verified(manifest, container)
 
 
-def import_catalog(
-    engine: Engine,
-    config_file: Path,
-    catalog: Verified,
-    *,
-    name: str | None = None,
-    force: bool = False,
-    trigger: str = "command",
-) -> Run:
-    """Publish it as the site `name`, by default its own. The run that is returned has ended, in any state.
-
-    A site that the configuration lacks is added to it. Raises ConfigError if that cannot be done.
-    """
-    manifest = catalog.manifest
-    name = manifest.site if name is None else name
-    site, is_new = _configured(config_file, name, manifest)
-    run = create_run(engine, name, None, kind="import", trigger=trigger, force=force)
-    if is_new:
-        run.note(f"{name} was added to {config_file.name} as an imported site.")
-    elif not site.imported:
-        run.note(f"{name} is also crawled here, and its next crawl replaces these pages. `imported = true` stops that.")
-    documents = (document_from(line, name) for line in islice(catalog.container.lines(), 1, None))
-    try:
-        with running(engine, run) as lease:
-            release(lease, run, documents, joined(manifest.audiences, site.audience))
-    except (SiteseekError, OSError):
-        if not run.done:
-            raise
-    return run
+def publish_catalog(lease: Lease, run: Run, catalog: Verified, site: Site) -> None:
+    documents = (document_from(line, run.site) for line in islice(catalog.container.lines(), 1, None))
+    release(lease, run, documents, joined(catalog.manifest.audiences, site.audience))
 
 
 def _manifest(line: bytes) -> Manifest:
@@ -102,7 +74,7 @@ def settings_of(manifest: Manifest) -> dict[str, Any]:
     return Site.model_validate(_table(manifest)).model_dump(mode="json", exclude_defaults=True, exclude_none=True)
 
 
-def _configured(path: Path, name: str, manifest: Manifest) -> tuple[Site, bool]:
+def configured(path: Path, name: str, manifest: Manifest) -> tuple[Site, bool]:
     """The site's settings on this host, and whether they were just added. Those that are there are left alone."""
     if path.exists() and (site := load_config(path).sites.get(name)):
         return site, False

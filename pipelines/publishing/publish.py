@@ -3,8 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
-from catalog.engine.client import Engine
-from catalog.history.runs import Run, create_run
+from catalog.history.runs import Run
 from catalog.index import building
 from catalog.index.generations import live_generation
 from catalog.index.lease import Lease
@@ -14,7 +13,6 @@ from pipelines.publishing.guard.excuses import Excuses
 from pipelines.publishing.inventory import Inventory
 from pipelines.publishing.release import keep_live, release
 from pipelines.publishing.spool import Spool
-from pipelines.running import running
 from pipelines.scoping import scope_of
 from sites.errors import SiteseekError
 from sites.site import Site
@@ -47,15 +45,3 @@ def publish(lease: Lease, run: Run, site: Site) -> None:
             release(lease, run, documents, inventory.audiences, source=source, excused=excuses)
     if run.succeeded and sweeps.finished > 1:
         store.forget(sweeps.finished, datetime.now(UTC) - UNREACHED_RECORDS_STAY)
-
-
-def reindex(engine: Engine, name: str, site: Site, *, force: bool = False, trigger: str = "command") -> Run:
-    """Publish without fetching. A failure is in the run's state and detail."""
-    run = create_run(engine, name, site, kind="reindex", force=force, trigger=trigger)
-    try:
-        with running(engine, run) as lease:
-            publish(lease, run, site)
-    except SiteseekError:
-        if not run.done:
-            raise
-    return run

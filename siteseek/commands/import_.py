@@ -16,7 +16,8 @@ def command(
 ) -> None:
     """Publish a portable catalog. A site that the configuration lacks is added, and is not crawled."""
     from catalog.engine.connect import connect
-    from pipelines.portable.importing import import_catalog, verified
+    from crawlers.jobs.reindex_and_import import import_catalog
+    from pipelines.portable.importing import verified
     from sites.config import config_path, load_config, parse_config
     from siteseek.progress import finish
 

@@ -6,7 +6,7 @@ def command(
 ) -> None:
     """Publish again from the store, without fetching."""
     from catalog.engine.connect import connect
-    from pipelines.publishing.publish import reindex
+    from crawlers.jobs.reindex_and_import import reindex
     from sites.config import load_config
     from siteseek.progress import finish
 

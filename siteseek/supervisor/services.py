@@ -12,9 +12,9 @@ from catalog.engine.connect import connect
 from catalog.engine.local import LocalEngine
 from catalog.engine.pidfile import PidFile
 from catalog.engine.ports import announce_port
-from crawlers.jobs.queueing import shutting_down
 from crawlers.jobs.scrapyd import node as scrapyd_node
 from crawlers.jobs.scrapyd.node import Address
+from crawlers.jobs.stopping import shutting_down
 from sites.config import Config
 from siteseek.supervisor.process import STOP_SECONDS, ServerProcess
 from siteseek.terminal import say

@@ -14,9 +14,9 @@ import pytest
 from catalog.history.runs import get_run, recent_runs
 from catalog.index.generations import live_generations
 from catalog.index.lease import SiteBusy
-from crawlers.jobs import queueing
+from crawlers.jobs import dead_jobs, queueing, stopping
 from crawlers.jobs.schedule import next_run_time
-from crawlers.jobs.scrapyd.client import LOG_BYTES, Scrapyd, ScrapydDown, ScrapydError
+from crawlers.jobs.scrapyd.client import LOG_BYTES, Scrapyd, ScrapydDown, ScrapydError, job_log
 from crawlers.jobs.scrapyd.node import own_address
 from siteseek.example import add_example
 from tests.support.installation import Installation
@@ -80,9 +80,9 @@ def test_a_site_added_to_the_file_is_crawled_and_its_schedule_fires(owner, up, w
     runs = [run for run in recent_runs(owner.engine, "often") if run.done]
     assert len(runs) >= 2 and all(run.trigger == "schedule" and run.succeeded for run in runs)
     assert all(earlier.ended <= later.started for later, earlier in pairwise(runs))
-    assert "often is published" in queueing.job_log(owner.config, runs[-1])
+    assert "often is published" in job_log(owner.config, runs[-1])
     next(owner.folder.rglob(f"{runs[-1].id}.log")).write_text("early" + "." * LOG_BYTES + "late")
-    assert queueing.job_log(owner.config, runs[-1]) == "." * (LOG_BYTES - 4) + "late"
+    assert job_log(owner.config, runs[-1]) == "." * (LOG_BYTES - 4) + "late"
     assert next_run_time(owner.engine, owner.config, "often") is None
 
 
@@ -95,8 +95,8 @@ def test_a_crawl_is_started_once_and_can_be_stopped(owner, up, web):
         queueing.start_crawl(owner.engine, owner.config, "slow", full=True)
 
     eventually(lambda: "/" in web.paths())
-    queueing.stop_crawl(owner.engine, owner.config, run)
-    eventually(lambda: "SIGINT" in queueing.job_log(owner.config, run))
+    stopping.stop_crawl(owner.engine, owner.config, run)
+    eventually(lambda: "SIGINT" in job_log(owner.config, run))
     release.set()
     assert "stopped" in ended(owner.engine, run).detail
 
@@ -108,7 +108,7 @@ def test_a_job_that_dies_is_marked_failed_and_calls_the_webhook(owner, up, web, 
     eventually(lambda: "/" in web.paths())
     up.children(f"run={run.id}")[0].kill()
     release.set()
-    assert ended(owner.engine, run).detail == queueing.DIED
+    assert ended(owner.engine, run).detail.startswith(dead_jobs.DIED)
     assert [message["state"] for message in told(hook, run)] == ["failed"]
 
 
@@ -139,7 +139,7 @@ def test_what_dies_is_started_again_and_so_is_the_crawl_that_it_cut_off(owner, u
     assert found(up, "nonesuch") == []
     web.fallback = page("The last stop")
     up.wait_for("cut: published")
-    assert recent_runs(owner.engine, "cut")[1].detail == queueing.SHUT_DOWN
+    assert recent_runs(owner.engine, "cut")[1].detail == stopping.SHUT_DOWN
 
 
 def test_a_mistake_in_an_edit_is_named_and_changes_nothing(owner, up):
@@ -179,7 +179,7 @@ def test_the_example_is_served_until_the_owner_names_a_site(siteseek, web):
         release.set()
         assert up.stop(signal.SIGINT) == 0 and not any(map(is_alive, started))
     (run,) = recent_runs(siteseek.engine, name)
-    assert run.detail == queueing.SHUT_DOWN
+    assert run.detail == stopping.SHUT_DOWN
     assert next_run_time(siteseek.engine, siteseek.config, name) == run.created + timedelta(days=1)
     with pytest.raises(ScrapydDown, match="siteseek up"):
         queueing.start_crawl(siteseek.engine, siteseek.config, name)

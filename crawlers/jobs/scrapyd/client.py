@@ -123,3 +123,8 @@ class Scrapyd:
         except (OSError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise ScrapydDown(f"scrapyd at {self.url} does not answer ({cause}). Check that it runs.") from None
+
+
+def job_log(config: Config, run: Run) -> str:
+    """The end of the job's log; nothing for a run that was no job, or whose log has expired."""
+    return Scrapyd.of(config).log(run.id) if run.is_job else ""

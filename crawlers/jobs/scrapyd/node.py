@@ -2,7 +2,6 @@
 
 import configparser
 import contextlib
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -11,6 +10,7 @@ import msgspec
 
 from catalog.engine.pidfile import PidFile
 from sites.config import Config
+from sites.drafts import write_whole
 
 PROJECT = "siteseek"
 KEPT_LOGS = 1000
@@ -70,10 +70,7 @@ def own_folder(config: Config) -> Path:
 
 def publish_address(folder: Path, address: Address) -> None:
     """For the web process. Only this user can read it."""
-    draft = folder / "address.new"
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        file.write(msgspec.json.encode(address))
-    draft.replace(folder / "address.json")
+    write_whole(folder / "address.json", [msgspec.json.encode(address)])
 
 
 def own_address(config: Config) -> Address | None:

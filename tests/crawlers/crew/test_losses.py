@@ -10,7 +10,8 @@ import pytest
 from catalog.history.runs import recent_runs
 from catalog.index.generations import live_generation
 from catalog.index.lease import holder_of
-from crawlers.jobs.queueing import start_crawl, stop_crawl, unfinished_runs
+from crawlers.jobs.queueing import start_crawl, unfinished_runs
+from crawlers.jobs.stopping import stop_crawl
 from tests.support.supervised import PATIENCE_SECONDS, eventually, unused_port
 from tests.support.web import anchors, page
 

@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from catalog.history.runs import create_run, end_run, get_run, recent_runs, save_run
-from crawlers.jobs import queueing, schedule
+from crawlers.jobs import dead_jobs, queueing, schedule, stopping
 from crawlers.jobs.schedule import Clock, next_run_time
-from crawlers.jobs.scrapyd.client import Scrapyd, ScrapydDown, ScrapydError
+from crawlers.jobs.scrapyd.client import Scrapyd, ScrapydDown, ScrapydError, job_log
 from tests.support.installation import Installation
 from tests.support.packaging import CHECKOUT, python_without_siteseek
 from tests.support.supervised import Background, eventually, unused_port
@@ -54,7 +54,7 @@ def test_times_missed_while_down_give_one_run(owner, web):
     settle(Clock(engine), config)
     assert [run.state for run in recent_runs(engine)] == ["unchanged", "published"]
 
-    end_run(engine, recent_runs(engine)[0], "failed", queueing.SHUT_DOWN)
+    end_run(engine, recent_runs(engine)[0], "failed", stopping.SHUT_DOWN)
     settle(Clock(engine), config)
     assert [run.state for run in recent_runs(engine)] == ["unchanged", "failed", "published"]
 
@@ -68,13 +68,13 @@ def test_sites_that_are_imported_or_never_scheduled_are_left_alone(owner, web):
 
 def test_a_run_that_scrapyd_has_lost_is_failed(owner):
     fresh, lost = (create_run(owner.engine, "main", owner.config.site("main"), trigger="admin") for _ in range(2))
-    lost.created -= 2 * queueing.HANDOVER
+    lost.created -= 2 * dead_jobs.HANDOVER
     save_run(owner.engine, lost)
     assert [run.id for run in queueing.unfinished_runs(owner.engine, owner.config)] == [fresh.id]
-    assert get_run(owner.engine, lost.id).detail == queueing.NEVER_BEGAN
-    assert queueing.job_log(owner.config, lost) == ""
-    queueing.stop_crawl(owner.engine, owner.config, fresh)
-    assert get_run(owner.engine, fresh.id).detail == queueing.CANCELLED
+    assert get_run(owner.engine, lost.id).detail.startswith(dead_jobs.NEVER_BEGAN)
+    assert job_log(owner.config, lost) == ""
+    stopping.stop_crawl(owner.engine, owner.config, fresh)
+    assert get_run(owner.engine, fresh.id).detail == stopping.CANCELLED
 
 
 def test_a_job_that_cannot_begin_says_why(owner):
@@ -127,7 +127,7 @@ def test_an_egg_from_scrapyd_deploy_crawls_on_a_stock_scrapyd(siteseek, web, tmp
             assert '"spiders": 1' in done.stdout, done
             run = queueing.start_crawl(siteseek.engine, siteseek.config, "main")
             eventually(lambda: Scrapyd.of(siteseek.config).jobs().get(run.id) == "finished")
-            assert get_run(siteseek.engine, run.id).state == "published", queueing.job_log(siteseek.config, run)
+            assert get_run(siteseek.engine, run.id).state == "published", job_log(siteseek.config, run)
         finally:
             scrapyd.terminate()
     assert sorted(siteseek.find("moths", web)) == ["/list.rtf", "/moths"]

@@ -15,13 +15,14 @@ from catalog.index import building
 from catalog.index.generations import live_generation, visible_generations
 from catalog.index.lease import Lease
 from catalog.index.page import Copy, Page
+from crawlers.jobs.begin_and_end import carry_out
+from crawlers.jobs.reindex_and_import import import_catalog
 from pipelines.portable import container
 from pipelines.portable.container import BadCatalog, pack
 from pipelines.portable.exporting import Export
-from pipelines.portable.importing import import_catalog, verified
+from pipelines.portable.importing import verified
 from pipelines.portable.sending import Destination
 from pipelines.publishing.release import release
-from pipelines.running import running
 from sites.errors import SiteseekError
 from sites.site import Site
 from tests.support.installation import Installation
@@ -61,8 +62,8 @@ def desktop(module_engine, tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("desktop"), module_engine)
     installation.site(name="zoo", **SETTINGS)
     run = create_run(module_engine, "zoo", None)
-    with running(module_engine, run) as lease:
-        release(lease, run, [building.document_of(full_page(animal)) for animal in ANIMALS], [["staff"]])
+    documents = [building.document_of(full_page(animal)) for animal in ANIMALS]
+    assert carry_out(module_engine, run, lambda lease: release(lease, run, documents, [["staff"]])).succeeded
     return installation
 
 

@@ -6,9 +6,10 @@ from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 from werkzeug.http import parse_cookie
 
+from crawlers.jobs.reindex_and_import import import_catalog
 from pipelines.portable.container import BadCatalog
 from pipelines.portable.exporting import Export
-from pipelines.portable.importing import import_catalog, verified
+from pipelines.portable.importing import verified
 from pipelines.portable.sending import ROUTE, TOKEN_VARIABLE
 from sites.config import Config
 from sites.errors import ConfigError, SiteseekError

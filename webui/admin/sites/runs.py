@@ -7,7 +7,9 @@ from flask.typing import ResponseReturnValue
 
 from catalog.history.runs import KEPT_PER_SITE, Run, get_run
 from crawlers.jobs import queueing
+from crawlers.jobs.scrapyd.client import job_log
 from crawlers.jobs.status import site_status
+from crawlers.jobs.stopping import stop_crawl
 from sites.errors import SiteseekError
 from webui.admin.layout import page, see, site_named
 from webui.serving.context import current
@@ -49,23 +51,23 @@ def watch(name: str, run_id: str) -> ResponseReturnValue:
     queueing.unfinished_runs(context.engine, context.config, name)  # ends a run whose process has died
     run = _run(name, run_id)
     try:
-        log = "\n".join(queueing.job_log(context.config, run).splitlines()[-LOG_LINES_SHOWN:]) if run.done else ""
+        log = "\n".join(job_log(context.config, run).splitlines()[-LOG_LINES_SHOWN:]) if run.done else ""
     except SiteseekError as error:
         log = str(error)
-    return page("run.html", name=name, site=site, run=run, is_job=queueing.is_job(run), log=log)
+    return page("run.html", name=name, site=site, run=run, is_job=run.is_job, log=log)
 
 
 @blueprint.get("/runs/<run_id>/log")
 def log(name: str, run_id: str) -> ResponseReturnValue:
     site_named(name)
-    return Response(queueing.job_log(current().config, _run(name, run_id)) or "It has no log.\n", mimetype="text/plain")
+    return Response(job_log(current().config, _run(name, run_id)) or "It has no log.\n", mimetype="text/plain")
 
 
 @blueprint.post("/runs/<run_id>/stop")
 def stop(name: str, run_id: str) -> ResponseReturnValue:
     site_named(name)
     if not (run := _run(name, run_id)).done:
-        queueing.stop_crawl(current().engine, current().config, run)
+        stop_crawl(current().engine, current().config, run)
         flash("The crawl is told to stop.", "plain")
     return see(".watch", name=name, run_id=run_id)
 

@@ -9,10 +9,10 @@ from catalog.engine.client import EngineError
 from catalog.history.runs import save_run
 from catalog.index.lease import Lease
 from crawlers.crawl import Crawl
-from crawlers.jobs.tally import Tally
+from crawlers.jobs.begin_and_end import begin, conclude
+from crawlers.jobs.crawling.tally import Tally
+from crawlers.jobs.webhook import notify
 from pipelines.publishing.publish import NothingToPublish, publish
-from pipelines.running import begin, conclude
-from pipelines.webhook import notify
 from sites.errors import SiteseekError
 
 logger = logging.getLogger(__name__)

@@ -16,9 +16,10 @@ from twisted.python.failure import Failure
 from catalog.index.lease import LeaseLost
 from crawlers.fetching.readers import extraction_pool
 from crawlers.frontier.visits import Finding
-from crawlers.jobs.lead import Lead
-from crawlers.jobs.priority import yield_to_searches
-from crawlers.jobs.tally import Tally
+from crawlers.jobs.crawling.lead import Lead
+from crawlers.jobs.crawling.priority import yield_to_searches
+from crawlers.jobs.crawling.tally import Tally
+from crawlers.jobs.stopping import STOPPED
 from crawlers.middlewares.base import Component
 from pipelines.reading.pool_worker import GC_THRESHOLD
 from sites.errors import SiteseekError
@@ -28,7 +29,6 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.2
 PROGRESS_SECONDS = 1.0
 LOG_SECONDS = 60.0
-STOPPED = "It was stopped. Nothing was published."
 
 # Publishing is slow and large, so it has threads of its own, and few.
 _publishers = ThreadPoolExecutor(2, "publish")

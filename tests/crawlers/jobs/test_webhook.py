@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from catalog.history.runs import Run, create_run, save_run
-from pipelines import webhook
+from crawlers.jobs import webhook
 from tests.support.supervised import unused_port
 from tests.support.web import Response, moved
 
