@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 
+from catalog.engine.client import EngineDown
 from catalog.engine.connect import connect
 from catalog.engine.health import cluster_problem
 from catalog.meaning.files import REPOSITORY, missing_files, model_folder
@@ -72,7 +73,7 @@ def _engine(config: Config) -> str:
     engine = connect(config.engine, start=False)
     try:
         flavour, version = engine.version
-    except SiteseekError:
+    except EngineDown:
         if config.engine.url:
             raise
         raise Advice("The local engine is not running. `siteseek up` and `siteseek crawl` start it.") from None
@@ -112,12 +113,12 @@ def _login(site: Site) -> str:
 
 
 def _browser(site: Site) -> str:
-    from crawlers.browser import find_chromium
+    from crawlers.browser import try_browser
 
-    if path := find_chromium(site):
-        return f"Chromium is {path}."
-    missing = "There is no Chromium, so pages that need JavaScript cannot be read. Install the package chromium."
-    raise SiteseekError(missing) if site.render == "always" else Advice(missing)
+    works, detail = try_browser(site)
+    if works:
+        return detail
+    raise SiteseekError(detail) if site.render == "always" else Advice(detail)
 
 
 def _tesseract() -> str:

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Sequence
 
 from catalog.engine.client import Engine
+from catalog.engine.connect import connect
 from catalog.history.runs import Run
 from crawlers.fetching.readers import extraction_pool
 from crawlers.jobs.begin_and_end import conclude
@@ -25,9 +26,8 @@ def crawl_sites(engine: Engine, runs: Sequence[Run]) -> list[Run]:
     yield_to_searches()
     count = min(len(runs), os.cpu_count() or 1)
     shares = [runs[first::count] for first in range(count)]
-    settings = engine.settings.model_copy(update={"url": engine.url})
     context = multiprocessing.get_context("spawn")
-    others = [context.Process(target=_work, args=(settings, share)) for share in shares[1:]]
+    others = [context.Process(target=_work, args=(engine.settings, share)) for share in shares[1:]]
     for process in others:
         process.start()
     interrupted = _crawl_here(engine, shares[0])
@@ -57,8 +57,7 @@ def _ended(engine: Engine, run: Run) -> Run:
 def _work(settings: EngineSettings, runs: Sequence[Run]) -> None:
     os.setpgrp()  # Ctrl-C is for the parent, which passes it on once: Scrapy takes a second signal as "abort"
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    assert settings.url
-    _crawl_here(Engine(settings.url, settings), runs)
+    _crawl_here(connect(settings, start=False), runs)
 
 
 def _end_with_parent() -> None:

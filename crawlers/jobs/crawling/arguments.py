@@ -24,7 +24,8 @@ def crawl_from_arguments(
     With `join`, the run is under way elsewhere, and this process helps with it.
     """
     if run:
-        connection = connect(EngineSettings.model_validate_json(engine) if engine else load_config(config).engine)
+        where = EngineSettings.model_validate_json(engine) if engine else load_config(config).engine
+        connection = connect(where, start=not engine)
         queued = get_run(connection, run)
         if queued and queued.crew and _is_yes(join):
             return Crawl(connection, queued, joins=True)

@@ -39,8 +39,7 @@ class ScrapydDown(ScrapydError):
 
 
 def job_arguments(engine: Engine, run: Run) -> dict[str, str]:
-    where = engine.settings.model_copy(update={"url": engine.url}).model_dump_json(exclude_defaults=True)
-    return {"run": run.id, "engine": where}
+    return {"run": run.id, "engine": engine.settings.model_dump_json(exclude_defaults=True)}
 
 
 class Scrapyd:

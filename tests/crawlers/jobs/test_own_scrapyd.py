@@ -78,7 +78,7 @@ def test_a_run_that_scrapyd_has_lost_is_failed(owner):
 
 
 def test_a_job_that_cannot_begin_says_why(owner):
-    owner.engine.settings = owner.engine.settings.model_copy(update={"api_key_env": "NOT_ON_THE_WORKER"})
+    owner.engine.settings = owner.engine.settings.model_copy(update={"user": "u", "password_env": "NOT_ON_THE_WORKER"})
     run = queueing.start_crawl(owner.engine, owner.config, "main")
     eventually(lambda: not queueing.unfinished_runs(owner.engine, owner.config))
     assert "NOT_ON_THE_WORKER is not set" in get_run(owner.engine, run.id).detail

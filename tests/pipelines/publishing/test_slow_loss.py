@@ -6,8 +6,8 @@ from catalog.history.runs import create_run
 from catalog.index import building
 from catalog.index.generations import generations_of, live_generation
 from catalog.index.swap import rollback
+from crawlers.jobs.begin_and_end import carry_out
 from pipelines.publishing import release
-from pipelines.running import running
 from tests.support.serving import entry
 
 
@@ -27,8 +27,8 @@ class Site:
         def excused(key, page):
             return int(page.url.rpartition("/")[2]) in denied
 
-        with running(self.engine, run) as lease:
-            release.release(lease, run, map(building.document_of, pages), [], excused=excused)
+        documents = map(building.document_of, pages)
+        carry_out(self.engine, run, lambda lease: release.release(lease, run, documents, [], excused=excused))
         self.run = run
         return run.state
 
