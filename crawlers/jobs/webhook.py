@@ -1,31 +1,26 @@
 """Tell the owner that a run was held or failed. The URL may hold a secret, so no message repeats it."""
 
 import html
-import http.client
 import logging
 import os
 import time
-import urllib.error
-import urllib.request
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import msgspec
+import urllib3
 
 from catalog.history.runs import Run
 from sites.settings.base import check_web_url
 from sites.settings.schedule import DEFAULT_WEBHOOK_ENV
 
 logger = logging.getLogger(__name__)
+logging.getLogger("urllib3").setLevel(logging.ERROR)  # below that it logs each URL
 
 FORMAT = 1
 TIMEOUT_SECONDS = 10
+HEADERS = {"Content-Type": "application/json", "User-Agent": "Siteseek"}
 PAUSES = (0, 1, 3)  # before each try
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """urllib would follow with a GET that has no body, and the message would seem delivered."""
-
-    def redirect_request(self, *_: object) -> None:
-        return None
 
 
 def notify(run: Run) -> None:
@@ -49,22 +44,34 @@ def _message(run: Run) -> dict[str, object]:
 
 
 def _deliver(url: str, body: bytes) -> str:
-    """The cause of the failure, or nothing."""
+    """The cause of the failure, or nothing. A redirect is one: it would seem to deliver the message, and lose it."""
     try:
-        request = urllib.request.Request(
-            check_web_url(url), body, {"Content-Type": "application/json", "User-Agent": "Siteseek"}
-        )
+        check_web_url(url)
     except ValueError:
         return "its value is not an http:// or https:// URL without a user and a password"
     for pause in PAUSES:
         time.sleep(pause)
         try:
-            urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
-            return ""
-        except urllib.error.HTTPError as error:
-            cause = f"it answered {error.code}"
-            if error.code < 500 and error.code != 429:
-                break
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = f"it did not answer ({type(getattr(error, 'reason', error)).__name__})"
+            status = _post(url, body)
+        except (urllib3.exceptions.HTTPError, ValueError) as error:
+            cause = f"it did not answer ({type(error.__context__ or error).__name__})"
+            continue
+        cause = "" if status < 300 else f"it answered {status}"
+        if status < 500 and status != 429:
+            break
     return cause
+
+
+def _post(url: str, body: bytes) -> int:
+    """Through the environment's proxy, if it names one for this URL."""
+    parts = urlsplit(url)
+    if (proxy := getproxies().get(parts.scheme)) and not proxy_bypass(parts.netloc):
+        address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        login = urllib3.make_headers(proxy_basic_auth=address.auth and unquote(address.auth))
+        pool: urllib3.PoolManager = urllib3.ProxyManager(address.url, proxy_headers=login, retries=False)
+    else:
+        pool = urllib3.PoolManager(retries=False)
+    with pool.request(
+        "POST", url, body, headers=HEADERS, timeout=TIMEOUT_SECONDS, redirect=False, preload_content=False
+    ) as reply:
+        return reply.status

@@ -1,20 +1,19 @@
 """Send a catalog to another installation. The token goes to that address alone: no redirect is followed."""
 
 import contextlib
-import http.client
 import ipaddress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import msgspec
+import urllib3
 
 from sites.errors import ConfigError, SiteseekError
 from sites.settings.base import check_web_url, secret
 
 TOKEN_VARIABLE = "SITESEEK_IMPORT_TOKEN"
 ROUTE = "/admin/api/import"
-CONNECT_SECONDS = 30
-REPLY_SECONDS = 3600  # the server answers once it has published
+TIMEOUT = urllib3.Timeout(connect=60, read=3600)  # the server answers once it has published
 MAX_REPLY_BYTES = 2**20
 
 
@@ -45,8 +44,7 @@ class Destination:
         if not (self._token.isascii() and self._token.isprintable()):
             raise ConfigError(f"{TOKEN_VARIABLE} holds characters other than printable ASCII. Set it again.")
         root = self._parts.path.rstrip("/").removesuffix(ROUTE).removesuffix("/admin")
-        self._path = quote(root, "/%") + ROUTE
-        self.url = f"{self._parts.scheme}://{self._parts.netloc}{self._path}"
+        self.url = f"{self._parts.scheme}://{self._parts.netloc}{quote(root, '/%')}{ROUTE}"
 
     @property
     def is_exposed(self) -> bool:
@@ -59,25 +57,21 @@ class Destination:
     def send(self, path: Path, *, force: bool = False) -> Receipt:
         try:
             status, location, body = self._post(path, "?force=true" if force else "")
-        except (OSError, http.client.HTTPException, UnicodeError) as error:
-            raise SiteseekError(f"{self.url} did not answer: {error}. Check the URL and the server.") from None
+        except urllib3.exceptions.HTTPError as error:
+            cause = error.__context__ or error
+            raise SiteseekError(f"{self.url} did not answer: {cause}. Check the URL and the server.") from None
         with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
             return msgspec.json.decode(body, type=Receipt)
         raise SiteseekError(f"{self.url} answered {status}. {_explanation(status, location, body)}")
 
     def _post(self, path: Path, query: str) -> tuple[int, str, bytes]:
-        kind = http.client.HTTPSConnection if self._parts.scheme == "https" else http.client.HTTPConnection
         headers = {
             "Authorization": f"Bearer {self._token}",
             "Content-Type": "application/octet-stream",
             "Content-Length": str(path.stat().st_size),
         }
-        with contextlib.closing(kind(self._parts.netloc, timeout=CONNECT_SECONDS)) as server, path.open("rb") as file:
-            server.connect()
-            server.sock.settimeout(REPLY_SECONDS)
-            with contextlib.suppress(ConnectionError):  # a server that refuses may not read it all, yet say why
-                server.request("POST", self._path + query, file, headers)
-            reply = server.getresponse()
+        with urllib3.PoolManager(retries=False, timeout=TIMEOUT) as pool, path.open("rb") as file:
+            reply = pool.request("POST", self.url + query, file, headers=headers, redirect=False, preload_content=False)
             return reply.status, reply.headers.get("Location", ""), reply.read(MAX_REPLY_BYTES)
 
 

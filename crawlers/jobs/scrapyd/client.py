@@ -1,15 +1,11 @@
 """Talk to scrapyd: the owner's, or the one that `siteseek up` runs."""
 
-import base64
-import http.client
-import urllib.error
-import urllib.request
 from collections.abc import Mapping
-from email.message import Message
 from typing import Any, Literal
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 import msgspec
+import urllib3
 
 from catalog.engine.client import Engine
 from catalog.history.runs import Run
@@ -63,21 +59,20 @@ class Scrapyd:
 
     def check(self) -> None:
         """Raise unless it could take a job."""
-        if SPIDER not in self._call(f"listspiders.json?{urlencode({'project': self.project})}")["spiders"]:
+        if SPIDER not in self._call("GET", "listspiders")["spiders"]:
             raise ScrapydError(f'The project "{self.project}" at {self.url} is not Siteseek. Check scrapyd.project.')
 
     def schedule(self, job: str, arguments: Mapping[str, str], *, urgent: bool) -> None:
         """The arguments show in the process list, so they must hold no secret. An urgent job skips the queue."""
-        form = {"project": self.project, "spider": SPIDER, "jobid": job, "priority": str(int(urgent)), **arguments}
-        self._call("schedule.json", form)
+        self._call("POST", "schedule", spider=SPIDER, jobid=job, priority=str(int(urgent)), **arguments)
 
     def cancel(self, job: str) -> JobState | None:
         """The state that the job had."""
-        state: JobState | None = self._call("cancel.json", {"project": self.project, "job": job})["prevstate"]
+        state: JobState | None = self._call("POST", "cancel", job=job)["prevstate"]
         return state
 
     def jobs(self) -> dict[str, JobState]:
-        found = self._call(f"listjobs.json?{urlencode({'project': self.project})}")
+        found = self._call("GET", "listjobs")
         states: tuple[JobState, ...] = ("pending", "running", "finished")
         return {job["id"]: state for state in states for job in found[state]}
 
@@ -86,17 +81,18 @@ class Scrapyd:
         path = f"logs/{self.project}/{SPIDER}/{quote(job, safe='')}.log"
         try:
             # scrapyd fails on a request for more of the end than there is, so the size is asked for first.
-            size = int(self._fetch(path, method="HEAD")[1].get("Content-Length", 0))
+            size = int(self._fetch("HEAD", path, {}).headers.get("Content-Length", 0))
         except ScrapydError as error:
             if error.status == 404:
                 return ""
             raise
-        tail, _ = self._fetch(path, headers={"Range": f"bytes={size - LOG_BYTES}-"} if size > LOG_BYTES else {})
-        return tail[-LOG_BYTES:].decode(errors="replace")
+        tail = self._fetch("GET", path, {"Range": f"bytes={size - LOG_BYTES}-"} if size > LOG_BYTES else {})
+        return tail.data[-LOG_BYTES:].decode(errors="replace")
 
-    def _call(self, route: str, form: Mapping[str, str] | None = None) -> Any:
+    def _call(self, method: str, route: str, **fields: str) -> Any:
+        body = self._fetch(method, f"{route}.json", {}, project=self.project, **fields).data
         try:
-            reply = msgspec.json.decode(self._fetch(route, urlencode(form).encode() if form else None)[0], type=dict)
+            reply = msgspec.json.decode(body, type=dict)
         except msgspec.DecodeError:
             raise ScrapydError(f"{self.url} does not answer as scrapyd does. Check scrapyd.url.") from None
         if reply.get("status") != "ok":
@@ -105,23 +101,20 @@ class Scrapyd:
             raise ScrapydError(f"scrapyd at {self.url} refused: {cause}. {step}")
         return reply
 
-    def _fetch(
-        self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None, method: str | None = None
-    ) -> tuple[bytes, Message]:
-        request = urllib.request.Request(f"{self.url}/{path}", body, headers or {}, method=method)
-        if self._login:
-            token = base64.b64encode(":".join(self._login).encode()).decode()
-            request.add_unredirected_header("Authorization", f"Basic {token}")
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    def _fetch(self, method: str, path: str, headers: dict[str, str], **fields: str) -> urllib3.BaseHTTPResponse:
+        """Direct, once, and to this address alone: no proxy, no second try and no redirect."""
+        login = urllib3.make_headers(basic_auth=self._login and ":".join(self._login), basic_auth_encoding="utf-8")
+        form: dict[str, Any] = {"encode_multipart": False} if method == "POST" else {}
         try:
-            with direct.open(request, timeout=TIMEOUT_SECONDS) as reply:
-                return reply.read(), reply.headers
-        except urllib.error.HTTPError as error:
-            keys = "scrapyd.user and password_env" if error.code in (401, 403) else "scrapyd.url"
-            raise ScrapydError(f"scrapyd at {self.url} answered {error.code}. Check {keys}.", error.code) from None
-        except (OSError, http.client.HTTPException) as error:
-            cause = getattr(error, "reason", error)
+            with urllib3.PoolManager(headers=login | headers, retries=False, timeout=TIMEOUT_SECONDS) as pool:
+                reply = pool.request(method, f"{self.url}/{path}", fields=fields, redirect=False, **form)
+        except urllib3.exceptions.HTTPError as error:
+            cause = error.__context__ or error
             raise ScrapydDown(f"scrapyd at {self.url} does not answer ({cause}). Check that it runs.") from None
+        if reply.status >= 300:
+            keys = "scrapyd.user and password_env" if reply.status in (401, 403) else "scrapyd.url"
+            raise ScrapydError(f"scrapyd at {self.url} answered {reply.status}. Check {keys}.", reply.status)
+        return reply
 
 
 def job_log(config: Config, run: Run) -> str:

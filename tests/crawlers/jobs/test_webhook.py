@@ -1,4 +1,6 @@
 import json
+import logging
+from base64 import b64encode
 from datetime import UTC, datetime
 
 import pytest
@@ -57,6 +59,22 @@ def test_an_unusable_url_is_logged_and_never_raises(hook, monkeypatch, caplog, u
     monkeypatch.setenv("SITESEEK_WEBHOOK", url.format(unused_port()))
     webhook.notify(run("failed"))
     assert "was not told about docs" in caplog.text and "t0ken" not in caplog.text
+
+
+def test_it_goes_through_the_proxy_unless_that_is_ruled_out(hook, new_web, monkeypatch):
+    (proxy := new_web()).fallback = Response()
+    monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:p%40ss@"))
+    for exempt in ("elsewhere.test", "127.0.0.1"):
+        monkeypatch.setenv("no_proxy", exempt)
+        webhook.notify(run("failed"))
+    assert (proxy.paths(), hook.paths()) == ([f"{hook.url}/hook/t0ken"], ["/hook/t0ken"])
+    assert proxy.seen[0].headers["Proxy-Authorization"] == "Basic " + b64encode(b"me:p@ss").decode()
+
+
+def test_the_most_detailed_log_does_not_hold_the_url(hook, caplog):
+    with caplog.at_level(logging.DEBUG):
+        webhook.notify(run("failed"))
+    assert hook.seen and "t0ken" not in caplog.text
 
 
 def test_a_crawl_that_died_is_reported_once_by_the_next_run(hook, siteseek, new_web):
