@@ -10,6 +10,7 @@ from catalog.index.door import View
 from catalog.search.corpus import Corpus, Query
 from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Hit, Mode, Results, SearchRequest
 from catalog.search.query import rewriting
+from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import Parsed, parse
 from catalog.search.query.syntax import Node, Word
 from catalog.search.results import facets, snippets
@@ -42,6 +43,8 @@ def search(
 
 
 def _check(request: SearchRequest) -> None:
+    if len(request.query) > MAX_READ:
+        raise BadSearch(f"A query has up to {MAX_READ:,} characters. Shorten it.")
     if not 0 <= request.size <= MAX_SIZE or request.page < 1:
         raise BadSearch(f"A page holds up to {MAX_SIZE} results, and the first page is 1.")
     if (request.page - 1) * request.size >= WINDOW:
@@ -121,7 +124,7 @@ class _Search:
 
         @functools.cache
         def marker(site: str, analyzer: str) -> Marker:
-            return Marker(plan.terms(site), functools.partial(self.corpus.stems, analyzer))
+            return Marker(plan.terms(site), functools.partial(self.corpus.stems, analyzer), len(found))
 
         hits = []
         for each in found:

@@ -5,7 +5,8 @@ from collections import Counter
 
 from catalog.language.languages import analyzer_of
 from catalog.search.query import rewriting
-from catalog.search.query.parser import MAX_LENGTH, MAX_TERMS, parse
+from catalog.search.query.limits import MAX_LENGTH, MAX_TERMS
+from catalog.search.query.parser import parse
 from catalog.search.query.syntax import And, Filter, Not, Or, Phrase, Word, walk, wanted_words
 from catalog.search.query.tokens import MAX_SLOP, MAX_VALUE
 from catalog.search.scoring.matching import matching
@@ -34,7 +35,7 @@ ENGINE_SYNTAX = {"query_string", "simple_query_string", "script"}
 def check(data):
     query = data.decode(errors="surrogateescape")
     parsed = parse(query)
-    assert len(parsed.text) <= MAX_LENGTH and (len(query) <= MAX_LENGTH or parsed.notice)
+    assert len(query) <= MAX_LENGTH or parsed.notice
     if (tree := parsed.tree) is None:
         return
     _check_shape(tree)

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec.structs import replace
@@ -23,14 +24,17 @@ from catalog.search.query.syntax import (
     leaves,
     map_leaves,
     walk,
+    wanted_words,
     words_of,
 )
 from catalog.search.query.tokens import split_words, usual_edits
 from sites.site import Site
 
 MAX_SYNONYMS = 32  # added to one query
+MAX_SIMILAR = 48  # letters, of all the words that the last fallback looks for in other spellings
 
 Stemmer = Callable[[Collection[str]], Mapping[str, frozenset[str]]]
+Entry = tuple[tuple[str, ...], list[Leaf]]
 
 
 def mark_stop_words(tree: Node, site: Site, analyzers: Collection[str]) -> Node:
@@ -67,6 +71,14 @@ def add_synonyms(tree: Node, groups: Sequence[Sequence[str]], stem: Stemmer) -> 
     typed = {_key(word) for leaf in leaves(tree) for word in words_of(leaf)}
     stems = stem(typed | {key for keys, _ in entries for key in keys})
     room = MAX_SYNONYMS
+    starting: dict[str, list[int]] = defaultdict(list)  # the places of the entries, by each form of their first word
+    for place, (keys, _) in enumerate(entries):
+        for form in (words.fold(keys[0]), *stems[keys[0]]):
+            starting[form].append(place)
+
+    def likely(node: Node) -> list[Entry]:
+        forms = (words.fold(_key(node)), *stems.get(_key(node), ())) if isinstance(node, Word) else ()
+        return [entries[place] for place in sorted({place for form in forms for place in starting[form]})]
 
     def same(node: Node, key: str) -> bool:
         if not isinstance(node, Word) or not node.is_plain or node.in_title:
@@ -75,7 +87,7 @@ def add_synonyms(tree: Node, groups: Sequence[Sequence[str]], stem: Stemmer) -> 
 
     def expand(nodes: tuple[Node, ...]) -> list[Node]:
         nonlocal room
-        found = [(len(keys), others) for keys, others in entries if sum(map(same, nodes, keys)) == len(keys)]
+        found = [(len(keys), others) for keys, others in likely(nodes[0]) if sum(map(same, nodes, keys)) == len(keys)]
         length = max((length for length, _ in found), default=0)
         others = tuple(dict.fromkeys(other for size, group in found if size == length for other in group))[:room]
         room -= len(others)
@@ -93,7 +105,7 @@ def add_synonyms(tree: Node, groups: Sequence[Sequence[str]], stem: Stemmer) -> 
 
 
 @functools.lru_cache(maxsize=256)
-def _entries(groups: tuple[tuple[str, ...], ...]) -> list[tuple[tuple[str, ...], list[Leaf]]]:
+def _entries(groups: tuple[tuple[str, ...], ...]) -> list[Entry]:
     """Each synonym's words, with the other members of its group."""
     entries = []
     for group in groups:
@@ -155,11 +167,16 @@ def _pieces(word: Word) -> list[Word]:
 
 
 def similar_words(tree: Node) -> Node:
-    """Any word that is spelt like one of the words, or starts with one."""
+    """Any word that is spelt like one of the words, or starts with one. The first few words stand for the rest."""
+    room = MAX_SIMILAR - sum(len(word.joined) for word in wanted_words(tree) if word.edits)
 
     def loosen(leaf: Leaf) -> Node:
+        nonlocal room
         if isinstance(leaf, Phrase) or not leaf.is_plain or leaf.optional_in or not (edits := usual_edits(leaf.joined)):
             return leaf
+        if (letters := max(len(leaf.joined), 6)) > room:
+            return leaf
+        room -= letters
         return Or((replace(leaf, edits=edits), replace(leaf, prefix=True)))
 
     return map_leaves(some_words(tree), loosen)

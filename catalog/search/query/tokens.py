@@ -1,8 +1,10 @@
 """A query's text as a flat list of operators and terms."""
 
+import bisect
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, cast, get_args
+from urllib.parse import quote
 
 import regex
 from msgspec.structs import replace
@@ -12,12 +14,13 @@ from catalog.search.query.syntax import Filter, FilterName, Node, Phrase, Word, 
 
 MAX_SLOP = 100
 MAX_VALUE = 200  # characters of a filter's value
+MAX_ENCODED = 400  # the same, as a URL writes it; the engine refuses a pattern that is much longer
 
 Operator = Literal["(", ")", "-", "OR", "AND", "NOT"]
 Token = Operator | Node
 
 _QUOTES = '"“”„‟«»＂「」'
-_TOKEN = regex.compile(
+TOKEN = regex.compile(
     rf"""
       (?<operator> [()] | (?<![^\s(]) -(?=\() | (?:OR|AND|NOT) (?![^\s({_QUOTES}]) )
     | (?: (?<![^\s(]) (?<sign>[-+]) (?![-+]) )?
@@ -38,13 +41,25 @@ _DATE = regex.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
 
 def tokenize(query: str) -> Iterator[Token]:
     """What fits no rule, such as a quote without its partner, is punctuation."""
-    for match in _TOKEN.finditer(query):
+    for match in TOKEN.finditer(query):
         if match["operator"]:
             yield cast(Operator, match["operator"])
         elif term := _term(match):
             if match["sign"] == "-":
                 yield "-"
             yield term
+
+
+def bracket_pairs(tokens: Iterable[object]) -> dict[int, int]:
+    """The place of each opening bracket that has a partner, with the partner's."""
+    opened: list[int] = []
+    pairs: dict[int, int] = {}
+    for place, token in enumerate(tokens):
+        if token == "(":
+            opened.append(place)
+        elif token == ")" and opened:
+            pairs[opened.pop()] = place
+    return pairs
 
 
 def split_words(text: str, offset: int = 0) -> list[Word]:
@@ -87,7 +102,8 @@ def usual_edits(word: str) -> int:
 
 def _filter(name: FilterName, value: str) -> Filter | None:
     if name not in ("before", "after"):
-        return Filter(name, value[:MAX_VALUE]) if value else None
+        length = bisect.bisect(range(1, MAX_VALUE + 1), MAX_ENCODED, key=lambda end: len(quote(value[:end])))
+        return Filter(name, value[:length]) if value else None
     if not (match := _DATE.fullmatch(value)):
         return None
     try:

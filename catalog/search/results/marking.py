@@ -40,10 +40,10 @@ class Mark(msgspec.Struct, order=True):
 
 
 class Marker:
-    """For pages in one language."""
+    """For pages in one language. `hits` is how many share the search's time for snippets."""
 
-    def __init__(self, terms: Sequence[Weighted], stem: Stemmer) -> None:
-        self._stem = stem
+    def __init__(self, terms: Sequence[Weighted], stem: Stemmer, hits: int = 1) -> None:
+        self._stem, self.hits = stem, hits
         stemmed = {each.term: word for each in terms if (word := _stemmable(each.term))}
         stems = stem(set(stemmed.values()))
         self.needles: list[Needle] = []
@@ -59,6 +59,9 @@ class Marker:
                 humps = tuple(map(words.fold, words.humps(term.text)))
                 spellings = [(variant,) for variant in term.variants] + ([humps] if humps != parts else [])
                 self.needles += [Needle(place, each.weight * OTHER_FORM, spelling) for spelling in spellings]
+        self._lettered = [(needle, letters) for needle in self.needles if (letters := needle.letters)]
+        self._rooted = [needle for needle in self.needles if needle.root]
+        self._roots = tuple({needle.root for needle in self._rooted})
 
     def marks(self, text: str) -> list[Mark]:
         """In order. They may overlap."""
@@ -68,22 +71,24 @@ class Marker:
         edges = list(accumulate(map(len, folded), initial=0))
         atom_at = {edge: place for place, edge in enumerate(edges)}
         found = []
-        for needle in self.needles:
-            letters, at = needle.letters, -1
-            while letters and (at := run.find(letters, at + 1)) >= 0:
+        for needle, letters in self._lettered:
+            at = -1
+            while (at := run.find(letters, at + 1)) >= 0:
+                if at not in atom_at:
+                    continue
                 end = at + len(letters)
                 while needle.prefix and end not in atom_at:
                     end += 1
-                if at in atom_at and end in atom_at:
+                if end in atom_at:
                     found += _checked(text, atoms[atom_at[at]][0], atoms[atom_at[end] - 1][1], needle)
         return sorted(found + self._other_forms(text, atoms, folded))
 
     def _other_forms(self, text: str, atoms: list[tuple[int, int]], folded: list[str]) -> list[Mark]:
+        rooted = [each for each in zip(atoms, folded, strict=True) if each[1].startswith(self._roots)]
         likely = [
             (start, end, needle)
-            for needle in self.needles
-            if needle.root
-            for (start, end), atom in zip(atoms, folded, strict=True)
+            for needle in self._rooted
+            for (start, end), atom in rooted
             if atom.startswith(needle.root) and atom != needle.parts[0] and len(atom) <= words.MAX_LETTERS
         ]
         stems = self._stem({text[start:end].lower() for start, end, _ in likely})
@@ -95,7 +100,9 @@ class Marker:
 
 
 def _stemmable(term: Word | Phrase) -> str:
-    return term.joined if isinstance(term, Word) and term.is_plain and not words.is_unspaced(term.joined) else ""
+    """A single letter has no other forms, and every word that starts with it would be tried."""
+    word = term.joined if isinstance(term, Word) and term.is_plain else ""
+    return word if len(word) > 1 and not words.is_unspaced(word) else ""
 
 
 def _checked(text: str, start: int, end: int, needle: Needle) -> list[Mark]:

@@ -4,6 +4,7 @@ The whole text is only ever scanned as bytes, which is quick. That gives each pa
 most that it could score, and words are told apart only in the few passages that could win.
 """
 
+import itertools
 import string
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
@@ -18,6 +19,12 @@ MAX_PASSAGE = 1000
 SHORT = 60  # a line this short names something, or is a scrap of a list
 CLOSE = 120  # characters within which words belong together
 TRIES, DESPERATE_TRIES = 8, 300
+# The hits of one search share these equally. A query of a few words seldom reaches them.
+MAX_SIGHTINGS = 20_000  # lines that are looked at, each counted for every term in it
+MAX_SCANNED = 60_000_000  # bytes that are searched for one term after another
+MAX_MARKING = 60_000  # characters in which words are told apart; each mark counts as MARK_COST more
+MARK_COST = 15
+MIN_SCANS, DESPERATE_SCANS = 8, 64  # however long the page
 
 _ASCII = bytes(range(128))
 _PUNCTUATION = string.punctuation.replace("+", "").replace("#", "").encode()
@@ -41,13 +48,16 @@ def best_passage(text: str, title: str, named_lines: Container[int], marker: Mar
         cut = [(line, piece) for line, whole in enumerate(pieces) for piece in _cut(whole)]
         lines, pieces = [line for line, _ in cut], [piece for _, piece in cut]
         text = "\n".join(pieces)
-    ceilings = _ceilings(_fold(text), marker.needles)
+    ceilings = _ceilings(_fold(text), marker.needles, marker.hits)
     worth = {place: _worth(pieces[place], title, lines[place] in named_lines) for place in ceilings}
-    best, best_score = None, 0.0
+    best, best_score, room = None, 0.0, MAX_MARKING / marker.hits
     for tried, place in enumerate(sorted(ceilings, key=lambda place: (-ceilings[place] * worth[place], place))):
         if best_score >= ceilings[place] * worth[place] - 1e-9 or tried >= (TRIES if best else DESPERATE_TRIES):
             break
+        if room <= (0 if best else -2 * MAX_PASSAGE):
+            break
         marks = marker.marks(pieces[place])
+        room -= len(pieces[place]) + MARK_COST * len(marks)
         if (score := densest(marks)[0] * worth[place]) > best_score:
             best, best_score = Passage(lines[place], pieces[place], marks, pieces[place + 1 : place + 6]), score
     return best
@@ -60,7 +70,9 @@ def densest(marks: list[Mark]) -> tuple[float, int, int]:
         weights: dict[int, float] = {}
         end = first.end
         for mark in marks[place : place + 40]:
-            if mark.start - first.start <= CLOSE and mark.weight > weights.get(mark.term, 0):
+            if mark.start - first.start > CLOSE:
+                break
+            if mark.weight > weights.get(mark.term, 0):
                 weights[mark.term], end = mark.weight, max(end, mark.end)
         if (total := sum(weights.values())) > best[0]:
             best = (total, first.start, end)
@@ -76,17 +88,24 @@ def _worth(piece: str, title: str, named: bool) -> float:
     return 1 if piece.endswith((".", "。")) else 0.9 if len(piece) > SHORT else 0.85
 
 
-def _ceilings(folded: bytes, needles: Sequence[Needle]) -> dict[int, float]:
-    """For each line that may hold a term, about the most that it could score."""
+def _ceilings(folded: bytes, needles: Sequence[Needle], hits: int) -> dict[int, float]:
+    """For each line that may hold a term, about the most that it could score.
+
+    Of many terms, a common one counts only in its first lines, and the lightest only if the others are absent.
+    """
     closed_up = folded.translate(None, _PUNCTUATION)
     opened = folded.translate(_TO_SPACES).split(b"\n")
     by_term: dict[int, dict[int, float]] = defaultdict(dict)
-    for needle in needles:
-        found = by_term[needle.term]
+    room, scans = MAX_SIGHTINGS // hits, max(MIN_SCANS, MAX_SCANNED // hits // (len(folded) + 1))
+    for scanned, needle in enumerate(needles):
+        if scanned >= (scans if any(by_term.values()) else max(scans, DESPERATE_SCANS)):
+            break
+        found, most = by_term[needle.term], max(2, room // (min(len(needles), scans) - scanned % scans))
         whole, spaced = needle.letters.encode(), " ".join(needle.parts).replace(".", "").encode()
         alone = b" %b " % spaced
         for key in {needle.root.encode() or whole, spaced if len(needle.parts) > 1 else b""} - {b""}:
-            for place in _lines_with(key, closed_up):
+            for place in itertools.islice(_lines_with(key, closed_up), most):
+                room -= 1
                 share = _share(b" %b " % opened[place], alone, key)
                 found[place] = max(found.get(place, 0), needle.weight * share)
     ceilings: dict[int, float] = defaultdict(float)

@@ -1,5 +1,6 @@
 """Corrections from the site's own vocabulary. One is offered only if live pages hold it with the other words."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 
@@ -17,6 +18,9 @@ from catalog.search.scoring.weights import pages_with
 MAX_CORRECTED = 6  # words in one query
 MAX_VARIANTS = 30  # spellings that word~ stands for
 CANDIDATES = 10
+# Letters, of all the words in one lookup. The engine builds an automaton for each, at a cost for each letter.
+MAX_TWO_EDITS, MAX_ONE_EDIT = 64, 128
+LONG_WORD = 46  # the longest word~ that fits in a query
 MORE_COMMON = 3  # times as many pages must hold the correction of a word that the site does use
 EDIT_COST = 6  # one more slip outweighs e**6 times as many pages
 
@@ -180,15 +184,23 @@ def expand_fuzzy(corpus: Corpus, tree: Node) -> Node:
 
 
 def _near(corpus: Corpus, typed: Iterable[str], size: int, *, common: bool) -> dict[str, list[Near]]:
-    """The indexed words within two edits of each. Unless `common`, a word on many pages is taken to be right."""
+    """The indexed words within two edits of each. Unless `common`, a word on many pages is taken to be right.
+
+    Of many or long words, the longer are looked up within one edit, and the longest not at all.
+    """
     found: dict[str, dict[str, Near]] = {word: {} for word in sorted(typed)}
     options = {"size": size, "suggest_mode": "always", "prefix_length": 0, "min_word_length": 2, "analyzer": "keyword"}
     options["max_term_freq"] = 2**30 if common else 0.2
+    by_length = sorted(filter(None, found), key=len)
+    edits_of = {
+        word: 2 if 3 < len(word) <= LONG_WORD and letters <= MAX_TWO_EDITS else 1
+        for word, letters in zip(by_length, itertools.accumulate(map(len, by_length)), strict=True)
+        if letters <= MAX_TWO_EDITS + MAX_ONE_EDIT
+    }
     suggest = {
-        f"{field} {word}": {"text": word, "term": options | {"field": field, "max_edits": 2 if len(word) > 3 else 1}}
-        for word in found
+        f"{field} {word}": {"text": word, "term": options | {"field": field, "max_edits": edits}}
+        for word, edits in edits_of.items()
         for field in FIELDS
-        if word
     }
     if suggest:
         for name, entries in corpus.ask({"size": 0, "suggest": suggest}).get("suggest", {}).items():

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.search.query.parser import MAX_LENGTH, MAX_TERMS, parse
+from catalog.search.query.limits import MAX_LENGTH, MAX_TERMS
+from catalog.search.query.parser import parse
 from catalog.search.query.syntax import And, Filter, Not, Or, Phrase, Word, walk, wanted_words
 
 
@@ -65,6 +66,43 @@ def test_words_past_the_limit_give_way_to_filters_and_exclusions():
     parsed = parse(" ".join(f"word{number}" for number in range(50)) + " -secret filetype:pdf")
     assert shown(parsed.tree).endswith("word29 & !secret & filetype=pdf)")
     assert parsed.notice == f"Only {MAX_TERMS} terms were used."
+
+
+RESTRICTIONS = [
+    ("site:docs", "site=docs"),
+    ("-site:docs", "!site=docs"),
+    ("site:docs OR site:wiki", "(site=docs | site=wiki)"),
+    ("(site:docs OR site:wiki)", "(site=docs | site=wiki)"),
+    ('inurl:"a b" more after:2020', "inurl=a b & after=2020-01-01"),
+    ("-secret", "!secret"),
+    ("NOT secret", "!secret"),
+    ('-"top secret"', "!<top secret>"),
+    ("-(secret OR (hush money)) more", "!(secret | (hush & money))"),
+    ("NOT (secret OR lang:de)", "!(secret | lang=de)"),
+    ("intitle:plan", "title:plan"),
+    ("one OR two OR site:docs", "site=docs"),
+]
+
+
+@pytest.mark.parametrize(("typed", "tree"), RESTRICTIONS)
+def test_a_filter_or_an_exclusion_holds_wherever_the_limits_fall(typed, tree):
+    for length in [200, *range(MAX_LENGTH - len(typed) - 2, MAX_LENGTH + 3), 10_000]:
+        parsed = parse(("word " * 2000)[:length] + " " + typed + " word")
+        assert shown(parsed.tree).endswith(f"word & {tree})") and parsed.notice, length
+
+
+@pytest.mark.parametrize("flood", ["x" * 5000, '"' + "a b " * 900 + '"', "-x " * 5000, "(" * 5000, "a OR " * 900 + "a"])
+def test_no_flood_crowds_out_a_filter(flood):
+    tree = parse(f'{flood} site:docs -"top secret"').tree
+    assert Filter("site", "docs") in tree.children
+
+
+def test_wildcards_and_fuzzy_words_count_as_several_terms():
+    letters = parse(" ".join(f"{letter}*" for letter in "abcdefghijklmnopqrstuvwxyz"))
+    assert shown(letters.tree) == "(a* & b* & c* & d* & e* & f* & g* & h*)" and "count as several" in letters.notice
+    long = parse("x" * 90 + "~2 word~")
+    assert shown(long.tree) == f"({'x' * 90} & word~1)" and "count as several" in long.notice
+    assert parse("holliday~ anual~ entitlment~ polic* form* site:example.org/human-resources").notice is None
 
 
 def test_length_and_nesting_are_limited():
