@@ -58,7 +58,7 @@ class _Search:
         self.corpus, self.sites, self.request, self.ranking = corpus, sites, request, ranking
 
     def answer(self, parsed: Parsed, tree: Node) -> Results:
-        question = self._study(parsed)
+        tree, question = spelling.expand_fuzzy(self.corpus, tree), self._study(parsed)
         exact = self._run("all", tree, question)
         if self.request.as_typed:
             return exact
@@ -71,7 +71,7 @@ class _Search:
                 return self._run("any", tree, question, rewriting.some_words)
             return exact
         if (suggestion := self._correction(parsed, tree, self.corpus)) and (mended := parse(suggestion)).tree:
-            corrected = self._run("corrected", mended.tree, self._study(mended))
+            corrected = self._run("corrected", spelling.expand_fuzzy(self.corpus, mended.tree), self._study(mended))
             if corrected.total:
                 corrected.suggestion = suggestion
                 return corrected
@@ -98,7 +98,7 @@ class _Search:
 
     def _run(self, mode: Mode, tree: Node, question: questions.Question, loosen: Loosen | None = None) -> Results:
         request = self.request
-        plan = Plan(self.corpus, self.sites, spelling.expand_fuzzy(self.corpus, tree), loosen, question.closeness)
+        plan = Plan(self.corpus, self.sites, tree, loosen, question.closeness)
         # Several words that are all needed rule out most sites. One word, or any of several, seldom does.
         selective = not loosen and not isinstance(tree, Word)
         if not (matched := self.corpus.narrowed(plan.unranked) if selective else self.corpus):

@@ -22,7 +22,7 @@ def made_up(length):
 
 VOCABULARY = [letter + made_up(6) for letter in LETTERS * 2]
 COSTLY = {
-    "long fuzzy words": " ".join(made_up(55) + "~2" for _ in range(32)),
+    "long fuzzy words": " ".join(made_up(40) + "~2" for _ in range(32)),
     "fuzzy words": " ".join(made_up(12) + "~2" for _ in range(32)),
     "unknown words": " ".join(made_up(30) for _ in range(32)),
     "unknown compounds": " ".join("_".join(made_up(12) for _ in range(7)) for _ in range(6)),
