@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from catalog.history.runs import Run, latest_runs
 from catalog.index.generations import Generation, admits, live_generations
 from sites.errors import SiteseekError
-from webui.identity.tokens import bears_secret
+from webui.identity.tokens import bearer_token, bears_secret
 from webui.searches.usage import usage_of
 from webui.serving.context import current
 
@@ -29,7 +29,7 @@ def metrics() -> Response:
         abort(404)
     sees_all = bears_secret(authorization, TOKEN_VARIABLE)
     # A wrong token is refused, or the private sites would be missing from the graphs with no sign of why.
-    if not sees_all and (access == "token" or authorization.lower().startswith("bearer ")):
+    if not sees_all and (access == "token" or bearer_token(authorization)):
         message = f"Send the value of {TOKEN_VARIABLE} as a bearer token.\n"
         return Response(message, 401, {"WWW-Authenticate": "Bearer"}, mimetype="text/plain")
     registry = CollectorRegistry()

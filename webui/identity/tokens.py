@@ -67,14 +67,18 @@ def _names_us(audience: object, web: WebSettings) -> bool:
     return any(name in ours for name in (audience if isinstance(audience, list) else [audience]))
 
 
-def bearer_roles(authorization: str, web: WebSettings) -> frozenset[str]:
-    """The roles in an Authorization header. One that is meant for something else, such as a proxy, gives none."""
+def bearer_token(authorization: str) -> str | None:
+    """None for an Authorization header that is meant for something else, such as a proxy."""
     scheme, _, token = authorization.partition(" ")
-    return read_token(token.strip(), web).roles if scheme.lower() == "bearer" and token_secret() else frozenset()
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def bearer_roles(authorization: str, web: WebSettings) -> frozenset[str]:
+    token = bearer_token(authorization)
+    return read_token(token, web).roles if token is not None and token_secret() else frozenset()
 
 
 def bears_secret(authorization: str, variable: str) -> bool:
     """Whether an Authorization header holds the value of this environment variable. An empty one matches nothing."""
-    scheme, _, token = authorization.partition(" ")
     secret = os.fsencode(os.environ.get(variable, "").strip())
-    return bool(secret) and scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode("latin-1"), secret)
+    return bool(secret) and hmac.compare_digest((bearer_token(authorization) or "").encode("latin-1"), secret)

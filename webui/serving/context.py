@@ -9,7 +9,7 @@ from flask import current_app, g, request
 from catalog.engine.client import Engine
 from sites.settings.web import DEFAULT_PROFILE, WebSettings, origin_of
 from webui.identity.proxy import Client, identify
-from webui.identity.tokens import BadToken, bearer_roles, read_token
+from webui.identity.tokens import BadToken, bearer_roles, bearer_token, read_token
 from webui.searches.lookups import Scope
 from webui.serving.service import Service
 
@@ -59,7 +59,7 @@ class Context:
 
 def _session_token() -> str | None:
     """The cookie may be left from someone else, so it gives way to whatever speaks for the present visitor."""
-    has_bearer = request.headers.get("Authorization", "").lower().startswith("bearer ")
+    has_bearer = bearer_token(request.headers.get("Authorization", ""))
     if has_bearer or request.args.get("session") == "off" or request.endpoint == "pages.session":
         return None
     return request.cookies.get(TOKEN_COOKIE)

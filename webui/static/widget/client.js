@@ -1,7 +1,7 @@
 
 function rolesIn(token) {
   try {
-    return JSON.stringify(JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))).roles);
+    return JSON.stringify(JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))).roles.sort());
   } catch {
     return "";
   }
