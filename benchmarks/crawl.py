@@ -18,9 +18,9 @@ from benchmarks.harness import NOT_PAGES, SITES, installation, served
 def one_round(starts: list[str]) -> Iterator[tuple[str, float, int]]:
     with installation() as siteseek:
         siteseek.site(starts, deny=[NOT_PAGES])
-        engine, project = siteseek.engine, str(Path(__file__).with_name("stock_project.py"))
+        engine = siteseek.engine
         ours = ["-m", "siteseek", "crawl", "--json", "--config", str(siteseek.path)]
-        stock = [project, engine.url, f"{engine.prefix}-stock", NOT_PAGES, *starts]
+        stock = ["-m", "benchmarks.stock_project", f"{engine.prefix}-stock", NOT_PAGES, *starts]
         for label, arguments in (("stock Scrapy", stock), ("first crawl", ours), ("unchanged recrawl", ours)):
             began = time.perf_counter()
             (report,) = json.loads(subprocess.check_output([sys.executable, *arguments]))

@@ -1,9 +1,10 @@
 """The baseline of crawl.py: Scrapy as its tutorial teaches it, with every page's text sent to a default mapping.
 
-stock_project.py ENGINE_URL INDEX DENY START...
+stock_project.py INDEX DENY START..., with SITESEEK_TEST_ENGINE naming the engine
 """
 
 import json
+import os
 import sys
 
 from scrapy.crawler import CrawlerProcess
@@ -11,11 +12,10 @@ from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import CrawlSpider, Rule
 
 from catalog.engine import bulk, indices
-from catalog.engine.client import Engine
-from sites.settings.engine import EngineSettings
+from tests.support.engines import engine_at
 
-url, index, deny, *starts = sys.argv[1:]
-engine = Engine(url, EngineSettings(url=url))
+index, deny, *starts = sys.argv[1:]
+engine = engine_at(os.environ["SITESEEK_TEST_ENGINE"])
 folders = tuple(start.removesuffix("index.html") for start in starts)
 waiting: list[bytes] = []
 

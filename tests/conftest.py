@@ -13,11 +13,10 @@ import pytest
 from hypothesis import settings
 
 from catalog.engine import indices
-from catalog.engine.client import Engine
 from catalog.meaning.files import download
-from sites.settings.engine import EngineSettings
 from sites.settings.ranking import RankingSettings
 from tests.support.elasticsearch_front import as_elasticsearch
+from tests.support.engines import engine_at
 from tests.support.installation import Installation
 from tests.support.web import WebSite
 
@@ -33,6 +32,7 @@ def ranking_model():
 
 @pytest.fixture(scope="session")
 def engine_url():
+    """With its login, if it has one."""
     if not (url := os.environ.get("SITESEEK_TEST_ENGINE")):
         pytest.exit("Run scripts/test, or set SITESEEK_TEST_ENGINE to the URL that `siteseek engine start` prints.", 2)
     if os.environ.get("SITESEEK_TEST_CLIENT") != "elasticsearch":
@@ -45,7 +45,7 @@ def engine_url():
 
 @contextlib.contextmanager
 def scratch_engine(url):
-    engine = Engine(url, EngineSettings(url=url, prefix=f"test{secrets.token_hex(4)}"))
+    engine = engine_at(url, prefix=f"test{secrets.token_hex(4)}")
     yield engine
     for row in engine.request("GET", f"/_cat/indices/{engine.prefix}-*", params={"format": "json", "h": "index"}):
         indices.delete(engine, row["index"])

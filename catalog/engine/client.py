@@ -2,18 +2,20 @@
 
 import functools
 import logging
+import ssl
 import time
 from collections.abc import Callable, Container, Mapping
 from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
-from elastic_transport import JsonSerializer, SerializationError, TlsError, Transport, TransportError
+from elastic_transport import JsonSerializer, SerializationError, TlsError, Transport, TransportError, Urllib3HttpNode
 from elastic_transport.client_utils import basic_auth_to_header, url_to_node_config
 
 from sites.errors import ConfigError, SiteseekError
 from sites.settings.base import secret
 from sites.settings.engine import EngineSettings
+from sites.tls import trust
 
 # Failures are reported once, as EngineError. The transport would also log each with a trace.
 logging.getLogger("elastic_transport").setLevel(logging.ERROR)
@@ -46,7 +48,7 @@ class Engine:
     def __init__(self, url: str, settings: EngineSettings) -> None:
         self.settings, self.prefix = settings, settings.prefix
         self.patient = True  # whether a request waits for an engine that is too busy. A visitor's should not
-        self._headers = {"accept": "application/json"} | _authorization(settings)
+        self._headers = {"accept": "application/json"} | self._credentials()
         self._aim_at(url)
 
     def _aim_at(self, url: str) -> None:
@@ -55,9 +57,17 @@ class Engine:
         if settings.ca_file and url.lower().startswith("https:"):
             if not settings.ca_file.is_file():
                 raise ConfigError(f"engine.ca_file: {settings.ca_file} is not a file.")
-            options["ca_certs"] = str(settings.ca_file)
+            options["ssl_context"] = trust(ssl.create_default_context(), settings.ca_file, "engine.ca_file")
         self._node = url_to_node_config(self.url, use_default_ports_for_scheme=True).replace(**options)
-        self._transport = Transport([self._node], serializers={"application/json": _FastJson()}, max_retries=0)
+        self._transport = Transport(
+            [self._node], self._node_class(), serializers={"application/json": _FastJson()}, max_retries=0
+        )
+
+    def _node_class(self) -> type[Urllib3HttpNode]:
+        return Urllib3HttpNode
+
+    def _credentials(self) -> dict[str, str]:
+        return _authorization(self.settings)
 
     def request(
         self,
@@ -87,6 +97,11 @@ class Engine:
         reply = self._insist(self._send_by_transport, "GET", "/", self._headers, None, 10, ())
         if not isinstance(reply, dict) or not isinstance(reply.get("version"), dict):
             raise self._not_an_engine()
+        if reply["version"].get("build_flavor") == "serverless":
+            raise EngineError(
+                f"{self.url} is Elasticsearch Serverless, which cannot clone an index or set its shards. "
+                "Set engine.url to a hosted or self-managed cluster."
+            )
         return reply["version"].get("distribution", "elasticsearch"), reply["version"]["number"]
 
     @property
@@ -147,7 +162,9 @@ class Engine:
         try:
             status, reply = send(method, target, headers, body, timeout)
         except TlsError as error:
-            raise EngineError(f"The engine at {self.url} failed the TLS check: {error}. See engine.ca_file.") from None
+            raise EngineError(
+                f"The engine at {self.url} failed the TLS check: {error.message}. See engine.ca_file."
+            ) from None
         except SerializationError:
             raise self._not_an_engine() from None
         except TransportError as error:
@@ -160,8 +177,10 @@ class Engine:
             raise EngineError(f"The engine at {self.url} denied {method} {target} ({status}). {step}", status)
         if status >= 300:
             kind, reason = describe_failure(reply)
-            failure = EngineDown if status in (429, 502, 503, 504) else EngineError
-            raise failure(f"The engine refused {method} {target[:200]} ({status} {kind}): {reason}", status, kind)
+            message = f"The engine refused {method} {target[:200]} ({status} {kind}): {reason}"
+            if status == 429 and "timeout" in kind:  # Elasticsearch 9. The work may have been done, as after any 504
+                status = 504
+            raise (EngineDown if status in (429, 502, 503, 504) else EngineError)(message, status, kind)
         return reply
 
 

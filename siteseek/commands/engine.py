@@ -15,11 +15,13 @@ command = typer.Typer(help="Start, stop or inspect the local engine.", no_args_i
 
 @command.command()
 def start(config: ConfigOption = None) -> None:
-    """Install and start the local engine unless it runs, and print its URL. It runs on until it is stopped."""
+    """Install and start the local engine unless it runs, and print its URL with the login. It runs until stopped."""
     engine = _local_engine(config)
     if engine.settings.url:
         say(f"This configuration does not use the local engine: its engine.url is {engine.settings.url}.")
-    show(engine.start(say))
+    url, login = engine.start(say), engine.login()
+    assert login
+    show(login.within(url))
 
 
 @command.command()
@@ -34,12 +36,13 @@ def status(config: ConfigOption = None, json: JsonOption = False) -> None:
     """Say whether the local engine runs, and where its files are. The exit status is 1 unless it is ready."""
     engine = _local_engine(config)
     url, pid = engine.url(), engine.pid()
-    state = "running" if url else "starting" if pid else "stopped"
+    state = "running" if url else "needs a restart" if engine.lacks_login() else "starting" if pid else "stopped"
     facts = {"state": state, "url": url, "pid": pid, "data": str(engine.settings.data), "log": str(engine.log)}
+    facts["password_file"] = str(engine.password_file)
     if json:
         show_json(facts)
     else:
-        show("\n".join(f"{key:6} {value}" for key, value in facts.items() if value))
+        show("\n".join(f"{key:13} {value}" for key, value in facts.items() if value))
     raise typer.Exit(0 if url else 1)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import urllib3
 
+from tests.support.engines import login_to_forward
 from tests.support.web import Response, WebSite
 
 JSON = {"Content-Type": "application/json"}
@@ -70,6 +71,7 @@ class EngineProxy:
 
     def forward(self, seen, body=None):
         headers = {"Content-Type": seen.headers["Content-Type"] or "application/json"}
+        headers |= login_to_forward(seen, self._engine_url)
         try:
             reply = self._pool.request(
                 seen.method, self._engine_url + seen.path, body=body or seen.body or None, headers=headers

@@ -8,12 +8,12 @@ from pathlib import Path
 import psutil
 
 from catalog.engine import reads
-from catalog.engine.client import Engine
 from catalog.engine.local import LocalEngine
 from catalog.index.generations import live_generation
 from catalog.index.swap import remove_site
 from sites.settings.engine import EngineSettings
 from tests.faults.proxy import EngineProxy
+from tests.support.engines import engine_at
 from tests.support.installation import Installation
 from tests.support.supervised import Background, is_alive
 from tests.support.web import WebSite
@@ -31,15 +31,18 @@ class Rig:
         self.folder.chmod(0o755)
         self.node = LocalEngine(EngineSettings(data=self.folder / "data"))
         stack.callback(self.node.stop)
-        self.engine = _connection(self.node.start(), "faults")
+        self.engine = self._connection(self.node.start(), "faults")
         self.proxy = stack.enter_context(contextlib.closing(EngineProxy(self.engine.url)))
         self.web = stack.enter_context(contextlib.closing(WebSite()))
-        self.crawler = self.installation("runs/crawler", _connection(self.proxy.url, "faults"))
+        self.crawler = self.installation("runs/crawler", self._connection(self.proxy.url, "faults"))
         server = stack.enter_context(Background(self.installation("web", self.engine), "serve", "--port", "0"))
         self.search_url = server.wait_for(r"Search page: (\S+)/search")[1]
         self.edition = None  # the live one
         self.reference = functools.cache(self._crawl_undisturbed)
         stack.callback(self.end_strays)
+
+    def _connection(self, url, prefix):
+        return engine_at(self.node.login().within(url), prefix=prefix)
 
     def installation(self, name, engine):
         (folder := self.folder / name).mkdir(parents=True, exist_ok=True)
@@ -52,7 +55,7 @@ class Rig:
 
     def _crawl_undisturbed(self, edition):
         """The documents that a first crawl of this edition gives."""
-        engine = _connection(self.engine.url, "reference")
+        engine = self._connection(self.engine.url, "reference")
         edition.serve(self.web)
         assert self.installation("reference", engine).crawl()["state"] == "published"
         documents = live_documents(engine)
@@ -89,10 +92,6 @@ class Rig:
 
 
 BLOCKS = ("index.blocks.read_only", "index.blocks.read_only_allow_delete")
-
-
-def _connection(url, prefix):
-    return Engine(url, EngineSettings(url=url, prefix=prefix))
 
 
 def live_documents(engine):

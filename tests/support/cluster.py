@@ -1,4 +1,4 @@
-"""OpenSearch nodes of a test's own, which form one cluster."""
+"""OpenSearch nodes of a test's own, which form one cluster. They have no login, as that allows no second node."""
 
 import contextlib
 import json
@@ -6,9 +6,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from catalog.engine.client import Engine, EngineError
+from catalog.engine.client import EngineError
 from catalog.engine.local import account, options, software
+from catalog.engine.local.login import Login
 from sites.settings.engine import EngineSettings
+from tests.support.engines import engine_at
 from tests.support.supervised import eventually, unused_port
 
 
@@ -23,9 +25,10 @@ def two_nodes():
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="siteseek-node-", dir="/tmp")))
             for part in ("config", "tmp", "indices", "logs"):
                 (folder / part).mkdir()
-            options.write_config(folder, http)
+            options.write_config(folder, http, Login("unused"))
             settings = json.loads((folder / "config/opensearch.yml").read_text())
-            del settings["discovery.type"]
+            for key in ("discovery.type", "transport.type", "http.type", "siteseek.login_digest"):
+                del settings[key]
             settings |= {
                 "node.name": name,
                 "node.roles": ["cluster_manager", "data"] if name == "first" else ["data"],
@@ -35,7 +38,7 @@ def two_nodes():
             }
             (folder / "config/opensearch.yml").write_text(json.dumps(settings, indent=2))
             account.hand_over(folder)
-            command, quiet = options.command(programs, folder, "512m"), subprocess.DEVNULL
+            command, quiet = options.command(programs, programs / software.HOME, folder, "512m"), subprocess.DEVNULL
             processes.append(
                 stack.enter_context(
                     subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet, **account.process_options())
@@ -47,7 +50,7 @@ def two_nodes():
         def formed():
             assert all(process.poll() is None for process in processes), "A node ended."
             with contextlib.suppress(EngineError):
-                return Engine(url, EngineSettings(url=url)).request("GET", "/_cluster/health")["number_of_nodes"] == 2
+                return engine_at(url).request("GET", "/_cluster/health")["number_of_nodes"] == 2
 
         eventually(formed)
         yield url, processes[1]

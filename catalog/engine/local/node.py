@@ -11,8 +11,9 @@ from collections.abc import Callable
 
 from filelock import FileLock
 
-from catalog.engine.client import Engine, EngineDown
+from catalog.engine.client import EngineDown
 from catalog.engine.local import account, options, software
+from catalog.engine.local.login import LoggedIn, Login
 from catalog.engine.pidfile import PidFile
 from sites.errors import SiteseekError
 from sites.locations import make_passable
@@ -35,6 +36,7 @@ class LocalEngine:
         self.settings = settings
         self.folder = settings.data / "engine"
         self.log = self.folder / "logs" / "engine.log"
+        self.password_file = self.folder / "password"
         self._console = self.folder / "console.log"  # what Java says before the log is open
         self._ready = self.folder / "ready"  # there once the running engine has opened its indices
         self._last_port = self.folder / "port"
@@ -45,12 +47,20 @@ class LocalEngine:
         return self._pidfile.pid()
 
     def url(self) -> str | None:
-        """None unless it runs and is ready."""
-        port = self._port("http") if self.pid() and self._ready.exists() else None
+        """Without the login. None unless it runs, demands that login and is ready."""
+        port = self._port() if self.pid() and self._ready.exists() and self.login() else None
         return f"http://127.0.0.1:{port}" if port else None
 
+    def login(self) -> Login | None:
+        """None if the engine was last started without the one in the folder, as earlier releases started it."""
+        login = Login.read(self.password_file)
+        return login if login and options.demands(self.folder, login) else None
+
+    def lacks_login(self) -> bool:
+        return bool(self.pid()) and not self.login()
+
     def ports(self) -> set[int]:
-        return {port for kind in ("http", "transport") if (port := self._port(kind))} if self.pid() else set()
+        return {port} if self.pid() and (port := self._port()) else set()
 
     def start(self, say: Callable[[str], None] = _to_standard_error) -> str:
         """Install and start the engine unless it runs, and return its URL once it is ready."""
@@ -60,7 +70,7 @@ class LocalEngine:
             make_passable(self.folder)
             account.check_owner(self.folder)
             with FileLock(self.folder / "start.lock", mode=0o600):
-                if not self.pid():
+                if not self.pid() or self.lacks_login():
                     self._launch(say)
                 return self._wait_until_ready()
         except OSError as error:
@@ -96,11 +106,15 @@ class LocalEngine:
         account.check_reach(self.folder, "engine.data")
         programs = software.installed(self.settings.mirror, say)
         account.check_reach(programs, "SITESEEK_CACHE")
+        home = software.home_with_login(programs)
+        if self.pid():
+            say("Stopping the local engine, which runs without this data folder's login. Its indices stay.")
+            self.stop()
         say(f"Starting the local engine, with its data in {self.settings.data}")
         self._prepare_folders()
         with self._console.open("wb") as console:
             self._launched = self._pidfile.spawn(
-                options.command(programs, self.folder, self.settings.heap),
+                options.command(programs, home, self.folder, self.settings.heap),
                 cwd=self.folder / "logs",
                 env={"LC_ALL": "C.UTF-8"},  # none of the owner's secrets, and no JAVA_TOOL_OPTIONS
                 stdout=console,
@@ -118,7 +132,7 @@ class LocalEngine:
         folders = [self.folder / name for name in ("config", "tmp", "indices", "logs")]
         for folder in folders:
             folder.mkdir(0o700, exist_ok=True)
-        options.write_config(self.folder, self._port_to_take())
+        options.write_config(self.folder, self._port_to_take(), Login.read_or_make(self.password_file))
         for folder in folders:
             account.hand_over(folder)
 
@@ -138,7 +152,7 @@ class LocalEngine:
                     f"The local engine ended while it started. {self.last_words()}\n"
                     f"Check the free memory against engine.heap ({self.settings.heap}) and the disk, and start again."
                 )
-            if (port := self._port("http")) and self._has_opened_indices(url := f"http://127.0.0.1:{port}"):
+            if (port := self._port()) and self._has_opened_indices(url := f"http://127.0.0.1:{port}"):
                 self._last_port.write_text(str(port))
                 self._ready.touch()
                 return url
@@ -147,7 +161,7 @@ class LocalEngine:
 
     def _has_opened_indices(self, url: str) -> bool:
         """Also true when one is damaged and will never open: the others must still be served."""
-        engine = Engine(url, self.settings)
+        engine = LoggedIn(url, self.login(), self.settings)
         try:
             blocks = engine.request("GET", "/_cluster/state/blocks", timeout=10)["blocks"].get("global", {})
             health = engine.request("GET", "/_cluster/health", timeout=10)
@@ -157,8 +171,8 @@ class LocalEngine:
         recovered = not any(block["retryable"] for block in blocks.values())
         return recovered and (health["status"] != "red" or not any(health[count] for count in busy))
 
-    def _port(self, kind: str) -> int | None:
+    def _port(self) -> int | None:
         try:
-            return int((self.log.parent / f"{kind}.ports").read_text().split()[0].rpartition(":")[2])
+            return int((self.log.parent / "http.ports").read_text().split()[0].rpartition(":")[2])
         except FileNotFoundError:
             return None

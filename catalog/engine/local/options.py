@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from catalog.engine.local.login import Login
 from catalog.engine.local.software import HOME, JAVA
 
 SETTINGS = {
@@ -11,6 +12,9 @@ SETTINGS = {
     "discovery.type": "single-node",
     "network.host": "127.0.0.1",
     "node.portsfile": True,
+    # Only Login.java has these, so the engine cannot start without it.
+    "http.type": "siteseek",
+    "transport.type": "siteseek",
     "transport.port": "0",
     # A write to a store or generation that was just removed must fail, not make a new one without a mapping.
     "action.auto_create_index": "-*-pages-*,-*-store-*,+*",
@@ -60,8 +64,9 @@ rootLogger.appenderRef.file.ref = file
 """
 
 
-def write_config(folder: Path, port: int) -> None:
+def write_config(folder: Path, port: int, login: Login) -> None:
     own = {
+        "siteseek.login_digest": login.digest.hex(),
         "path.data": str(folder / "indices"),
         "path.logs": str(folder / "logs"),
         "http.port": str(port),
@@ -70,20 +75,27 @@ def write_config(folder: Path, port: int) -> None:
     (folder / "config" / "log4j2.properties").write_text(LOGGING)
 
 
-def command(software: Path, folder: Path, heap: str) -> list[str]:
+def demands(folder: Path, login: Login) -> bool:
+    """Whether the engine was last started with this login."""
+    try:
+        return login.digest.hex().encode() in (folder / "config" / "opensearch.yml").read_bytes()
+    except FileNotFoundError:
+        return False
+
+
+def command(software: Path, home: Path, folder: Path, heap: str) -> list[str]:
     """Java is started directly. OpenSearch's own script would first start three more JVMs."""
-    home = software / HOME
     return [
         str(software / JAVA),
         f"-Xms{heap}",
         f"-Xmx{heap}",
         _collector(heap),
         *JAVA_OPTIONS,
-        f"-javaagent:{home / 'agent/opensearch-agent.jar'}",
+        f"-javaagent:{software / HOME / 'agent/opensearch-agent.jar'}",
         f"-Djava.io.tmpdir={folder / 'tmp'}",
         f"-Dopensearch.path.home={home}",
         f"-Dopensearch.path.conf={folder / 'config'}",
-        *("-cp", str(home / "lib/*"), "org.opensearch.bootstrap.OpenSearch"),
+        *("-cp", str(software / HOME / "lib/*"), "org.opensearch.bootstrap.OpenSearch"),
     ]
 
 

@@ -43,6 +43,14 @@ def test_a_full_disk_is_not_waited_for(proxy):
         proxy.engine.request("GET", "/_cluster/health")
 
 
+@pytest.mark.parametrize("kind", ["timeout_exception", "process_cluster_event_timeout_exception"])
+def test_a_request_that_timed_out_with_429_may_have_been_carried_out_and_is_not_repeated(proxy, kind):
+    refusing(proxy, 1, {"type": kind, "reason": "took too long"})
+    with pytest.raises(EngineDown, match="took too long") as failure:
+        proxy.engine.request("PUT", f"/{proxy.engine.prefix}-once")
+    assert failure.value.status == 504
+
+
 def test_a_visitor_does_not_wait_for_a_busy_engine(proxy, siteseek):
     siteseek.tables["engine"]["url"] = proxy.url
     siteseek.save()

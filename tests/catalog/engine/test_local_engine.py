@@ -53,25 +53,25 @@ def test_two_starts_at_once_give_one_engine_that_is_found_again_after_a_crash(fo
 
     # Reading to the end shows that the engine holds neither pipe.
     first, second = (start.communicate() for start in [command(folder, "start"), command(folder, "start")])
-    assert first[0] == second[0] == f"{local.url()}\n", (first, second)
+    assert first[0] == second[0] == f"{local.login().within(local.url())}\n", (first, second)
     assert (first[1] + second[1]).count("Starting") == 1
     assert json.loads(command(folder, "status", "--json").communicate()[0])["state"] == "running"
 
     process = psutil.Process(local.pid())
     listening = [each.laddr for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
     assert all(address.ip.endswith("127.0.0.1") for address in listening) and process.uids().real != 0
-    assert len(listening) == 2 and {address.port for address in listening} <= ports_in_use(config.engine)
+    assert len(listening) == 1 and {address.port for address in listening} <= ports_in_use(config.engine)
     with pytest.raises(EngineError, match="index_not_found"):
         engine.request("PUT", "/siteseek-store-removed/_doc/1", {"text": "late"})
     engine.request("PUT", "/notes/_doc/1", {"text": "kept"})
 
-    old_url = local.url()
+    old_url, old_login = local.url(), local.login()
     process.send_signal(signal.SIGKILL)
     eventually(lambda: not local.pid())
     with pytest.raises(EngineDown):
         engine.request("GET", "/")
     with socket.create_server(("127.0.0.1", urlsplit(old_url).port)):  # a stranger has taken its port
-        assert local.start() != old_url
+        assert local.start() != old_url and local.login() == old_login
         assert engine.request("GET", "/notes/_doc/1")["_source"] == {"text": "kept"}
 
     assert "Stopped" in command(folder, "stop").communicate()[1]

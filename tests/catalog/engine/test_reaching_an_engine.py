@@ -21,8 +21,8 @@ def reach(web, **keys):
     return connect(EngineSettings(url=web.url, **keys))
 
 
-def test_the_official_client_writes_reads_and_reports_errors(engine, web):
-    web.fallback = as_elasticsearch(engine.url)
+def test_the_official_client_writes_reads_and_reports_errors(engine, engine_url, web):
+    web.fallback = as_elasticsearch(engine_url)
     front, index = reach(web), f"{engine.prefix}-notes"
     indices.create(front, index, {"mappings": {"properties": {"text": {"type": "text"}}}})
     bulk.send(front, index, [bulk.put("a", {"text": "crème"}), bulk.put("b", {"text": "brûlée"})])
@@ -84,7 +84,7 @@ def test_a_private_authority_is_trusted_only_through_ca_file(engine_url, new_web
         reach(web).request("GET", "/_cluster/health")
     with pytest.raises(ConfigError, match="is not a file"):
         reach(web, ca_file=tmp_path / "missing.pem")
-    with pytest.raises(EngineError, match="ca_file"):
+    with pytest.raises(ConfigError, match=r"engine\.ca_file.*PEM"):
         reach(web, ca_file=tmp_path / "key.pem").request("GET", "/_cluster/health")
 
 
@@ -123,3 +123,11 @@ def test_an_engine_that_is_absent_or_overloaded_is_down(web):
     web.fallback = Response(b"<h1>Bad gateway</h1>", 502, {"Content-Type": "text/html"})
     with pytest.raises(EngineDown, match="502"):
         reach(web).request("GET", "/")
+
+
+def test_serverless_is_refused_before_any_work(web, siteseek):
+    web.fallback = file('{"version": {"number": "8.11.0", "build_flavor": "serverless"}}', "application/json")
+    siteseek.tables["engine"]["url"] = web.url
+    siteseek.save()
+    done = siteseek.run("check")
+    assert done.returncode == 1 and "Serverless" in done.stdout and web.paths() == ["/"]

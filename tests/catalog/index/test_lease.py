@@ -42,9 +42,10 @@ def test_a_holder_that_stalled_finds_out_and_releases_nothing(engine):
 
 
 def test_a_dead_holder_is_replaced_at_once_only_on_its_own_machine(engine):
+    settings = engine.settings.model_dump(mode="json")
     program = (
         "from catalog.index.lease import *; from sites.settings.engine import *;"
-        f"Lease(Engine({engine.url!r}, EngineSettings(prefix={engine.prefix!r})), 'a', 'crawl').__enter__()"
+        f"Lease(Engine({engine.url!r}, EngineSettings(**{settings!r})), 'a', 'crawl').__enter__()"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
     path = f"/{engine.prefix}-leases/_doc/a"

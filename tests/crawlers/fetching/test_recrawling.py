@@ -128,9 +128,10 @@ def test_a_run_whose_command_died_before_its_turn_does_not_stay_queued(siteseek,
     web.add({})
     siteseek.site(web)
     engine = siteseek.engine
+    settings = engine.settings.model_dump(mode="json")
     program = (
         "from catalog.history.runs import *; from sites.settings.engine import *;"
-        f"create_run(Engine({engine.url!r}, EngineSettings(prefix={engine.prefix!r})), 'main', None)"
+        f"create_run(Engine({engine.url!r}, EngineSettings(**{settings!r})), 'main', None)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
     waiting = create_run(engine, "main", None)
