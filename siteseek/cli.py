@@ -14,8 +14,8 @@ from siteseek.terminal import say
 # Each module of siteseek.commands has `command`: a function, or a Typer of further subcommands.
 COMMANDS = (
     "up", "crawl", "search", "serve", "why", "status", "report", "check",
-    "rollback", "reindex", "remove", "export", "import", "discover", "password", "dashboards",
-    "mcp", "worker", "engine",
+    "hide", "unhide", "rollback", "reindex", "remove", "export", "import", "discover", "password",
+    "dashboards", "mcp", "worker", "engine",
 )  # fmt: skip
 
 

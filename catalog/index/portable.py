@@ -11,7 +11,7 @@ from catalog.engine import reads
 from catalog.engine.client import Engine
 from catalog.index.building import Document, Entry, seal
 from catalog.index.documents import DERIVED, index_body, with_derived
-from catalog.index.generations import Generation
+from catalog.index.door import View
 from catalog.index.page import Copy
 
 _NOT_CARRIED = {"site", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url", "type"}
@@ -56,12 +56,19 @@ class _Shape(_Quoted, kw_only=True):
     definitions: list[str] = []
     copies: list[Copy] = []
     quotable: _Quotable | msgspec.UnsetType = msgspec.UNSET
-    unavailable_after: datetime | msgspec.UnsetType = msgspec.UNSET
+    unavailable_after: Annotated[datetime, msgspec.Meta(tz=True)] | msgspec.UnsetType = msgspec.UNSET
 
 
-def carried_pages(engine: Engine, generation: Generation) -> Iterator[bytes]:
+def withheld_pages(engine: Engine, view: View) -> int:
+    """How many `carried_pages` leaves out."""
+    body = {"size": 0, "track_total_hits": True, "query": {"bool": {"should": view.barred}}}
+    return int(reads.search(engine, [view.index], body)["hits"]["total"]["value"]) if view.barred else 0
+
+
+def carried_pages(engine: Engine, view: View) -> Iterator[bytes]:
     """Each page as one line of JSON."""
-    for key, source in reads.scan(engine, generation.index, None, {"excludes": sorted(_NOT_CARRIED)}, batch=100):
+    shown = {"bool": {"must_not": view.barred}}
+    for key, source in reads.scan(engine, view.index, shown, {"excludes": sorted(_NOT_CARRIED)}, batch=100):
         yield msgspec.json.encode({"key": key} | source, order="sorted")
 
 

@@ -38,7 +38,7 @@ class Withheld(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def is_outdated(self) -> bool:
-        return 0 < self.expiring <= time.time() * 1000
+        return 0 < self.expiring <= _now()
 
     def queries(self, *, lasting: bool = False) -> list[Query]:
         """Each withheld page matches one. Those that are `lasting` go by the engine's clock, and cannot be cached."""
@@ -54,6 +54,7 @@ class Located(msgspec.Struct):
     key: str
     url: str
     copies: list[Copy] = []
+    link_texts: list[str] = []
     unavailable_after: datetime | None = None
 
 
@@ -74,7 +75,7 @@ def withheld_from(engine: Engine, generation: Generation, hidden: HiddenList, si
 
 
 def with_expiry(engine: Engine, generation: Generation, withheld: Withheld) -> Withheld:
-    now, field = int(time.time() * 1000), "unavailable_after"
+    now, field = _now(), "unavailable_after"
     aggs = {
         name: {
             "filter": {"range": {field: {side: now, "format": "epoch_millis"}}},
@@ -101,6 +102,10 @@ def locate_in_any_case(engine: Engine, generation: Generation, urls: Collection[
 
 def is_home(url: str, site: Site | None) -> bool:
     return urlsplit(url)[2:4] in (("", ""), ("/", "")) or bool(site and url in site.start)
+
+
+def _now() -> int:
+    return int(time.time() * 1000)
 
 
 def _find(engine: Engine, generation: Generation, queries: list[Query]) -> list[Located]:

@@ -1,13 +1,17 @@
 """The generations that one request may touch, and the ways to ask the engine about them."""
 
+import contextlib
+import functools
 import threading
-from collections import Counter, OrderedDict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
+
+from cachetools import LRUCache
 
 from catalog.engine import reads
 from catalog.engine.client import Engine
-from catalog.index.generations import Generation
+from catalog.index.door import View
 from catalog.language.words import fold
 
 Query = dict[str, Any]
@@ -23,20 +27,19 @@ _ONE_THREAD = {"terminate_after": 2**31 - 1}
 
 
 class Memo(Generic[Value]):
-    """A bounded cache for all threads. A generation never changes, so what is keyed by its index never goes stale."""
+    """A bounded cache for all threads. What is keyed by a stamp never goes stale."""
 
     def __init__(self, size: int) -> None:
-        self._size, self._lock = size, threading.Lock()
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._values: LRUCache[Hashable, Value] = LRUCache(size)
+        self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Value | None:
-        return self._values.get(key)
+        with self._lock:
+            return self._values.get(key)
 
     def put(self, key: Hashable, value: Value) -> Value:
         with self._lock:
             self._values[key] = value
-            if len(self._values) > self._size:
-                self._values.popitem(last=False)
         return value
 
 
@@ -45,11 +48,30 @@ _STEMS: Memo[frozenset[str]] = Memo(100_000)
 
 
 class Corpus:
-    def __init__(self, engine: Engine, generations: Mapping[str, Generation]) -> None:
+    """To all who ask through it, the pages that the door withholds do not exist."""
+
+    def __init__(self, engine: Engine, generations: Mapping[str, View]) -> None:
         if not generations:
             raise ValueError("A search that names no index would read every index.")
         self.engine, self.generations = engine, generations
         self.indices = tuple(generation.index for generation in generations.values())
+
+    @functools.cached_property
+    def stamp(self) -> int:
+        """The key for all that is kept of its answers."""
+        return hash(tuple(view.stamp for view in self.generations.values()))
+
+    @functools.cached_property
+    def _barred(self) -> list[Query]:
+        return [
+            {"bool": {"filter": {"term": {"_index": view.index}}, "should": barred, "minimum_should_match": 1}}
+            for view in self.generations.values()
+            if (barred := view.barred)
+        ]
+
+    def _shown(self, query: Query | None) -> Query:
+        query = query or {"match_all": {}}
+        return {"bool": {"must": query, "must_not": self._barred}} if self._barred else query
 
     def only(self, sites: Iterable[str]) -> "Corpus":
         return Corpus(self.engine, {name: self.generations[name] for name in sites})
@@ -73,10 +95,21 @@ class Corpus:
         return self.only(sites) if sites else None
 
     def ask(self, body: Query, **params: Any) -> dict[str, Any]:
-        """One search. It answers from every shard, or raises."""
+        """One search. It answers from every shard, or raises.
+
+        The engine's suggester reads the terms of withheld pages too, so `count` must confirm one before it is shown.
+        """
+        if self._barred:
+            body = body | {"query": self._shown(body.get("query"))}
         if body.get("size") != 0 and self.engine.is_opensearch:
             body = _ONE_THREAD | body
         return reads.search(self.engine, self.indices, body, max_concurrent_shard_requests=_SHARDS_AT_ONCE, **params)
+
+    def scan(self, source: Sequence[str]) -> Generator[dict[str, Any], None, None]:
+        """These fields of every page."""
+        for index in self.indices:
+            with contextlib.closing(reads.scan(self.engine, index, self._shown(None), source)) as pages:
+                yield from (page for _, page in pages)
 
     def count(self, queries: Sequence[Query], within: Query | None = None) -> list[int]:
         """How many live pages match each query. The index's own statistics would count deleted pages too."""
@@ -89,7 +122,7 @@ class Corpus:
 
     def analyzers(self) -> Counter[str]:
         """The number of pages that each language's analyzer has read."""
-        known = {index: _ANALYZERS.get(index) for index in self.indices}
+        known = {view.index: _ANALYZERS.get(view.stamp) for view in self.generations.values()}
         if missing := [name for name, generation in self.generations.items() if known[generation.index] is None]:
             known |= self.only(missing)._read_analyzers()
         total: Counter[str] = Counter()
@@ -107,7 +140,7 @@ class Corpus:
         found: dict[str, dict[str, int]] = {index: {} for index in self.indices}
         for bucket in self.ask({"size": 0, "aggs": outer})["aggregations"]["indices"]["buckets"]:
             found[bucket["key"]] = {each["key"]: each["doc_count"] for each in bucket["analyzers"]["buckets"]}
-        return {index: _ANALYZERS.put(index, counts) for index, counts in found.items()}
+        return {view.index: _ANALYZERS.put(view.stamp, found[view.index]) for view in self.generations.values()}
 
     def stems(self, analyzer: str, words: Collection[str]) -> dict[str, frozenset[str]]:
         """The stems of each word, by the stemmer that indexed the pages."""

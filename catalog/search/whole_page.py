@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from catalog.engine.client import Engine
-from catalog.index.generations import Generation
+from catalog.index.door import View
 from catalog.index.quoting import as_shown, shortened
 from catalog.search.corpus import Corpus
 from catalog.search.model import PageText
@@ -15,7 +15,7 @@ _LONGEST_KEYWORD = 8000  # `url` is indexed up to this length
 _LONG_URLS = 1000
 
 
-def page_text(engine: Engine, generations: Mapping[str, Generation], url: str) -> PageText | None:
+def page_text(engine: Engine, generations: Mapping[str, View], url: str) -> PageText | None:
     """The page with the URL, or the link, that a hit gave."""
     if not generations:
         return None

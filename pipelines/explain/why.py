@@ -8,9 +8,10 @@ from catalog.content import unpack
 from catalog.engine.client import Engine
 from catalog.history.runs import recent_runs
 from catalog.index.building import Published, find_page
-from catalog.index.generations import live_generation
+from catalog.index.door import view_of
 from catalog.index.store import Record, Store, listing_key, robots_key
 from pipelines.explain.redirects import follow
+from pipelines.explain.withholding import hidden_detail, quoting_note, withholding
 from pipelines.scoping import scope_of
 from sites.config import Config
 from sites.folders import folders_of
@@ -41,16 +42,21 @@ class Explanation(msgspec.Struct, kw_only=True):
 def why(engine: Engine, config: Config, url: str, site: str | None = None) -> Explanation:
     """Ask each site that may hold the URL, or only `site`. A file's path stands for its URL."""
     sites = {site: config.site(site)} if site else config.sites
-    url = _as_url(url.strip(), sites)
+    url = as_url(url.strip(), sites)
     answers = [
-        _Inquiry(engine, name, table, url).answer() for name, table in sites.items() if site or _may_hold(table, url)
+        _Inquiry(engine, name, table, url).answer() for name, table in sites.items() if site or may_hold(table, url)
     ]
+    if not answers and (detail := hidden_detail(engine, None, [url])):
+        return Explanation(url=url, outcome="hidden", detail=detail)
     if not answers:
         return Explanation(url=url, outcome="excluded", detail="No site starts on that host or in that folder.")
-    return min(answers, key=lambda each: (each.outcome != "indexed", each.outcome == "excluded", not each.fetched))
+    return min(
+        answers,
+        key=lambda each: (each.outcome not in ("indexed", "hidden"), each.outcome == "excluded", not each.fetched),
+    )
 
 
-def _as_url(text: str, sites: dict[str, Site]) -> str:
+def as_url(text: str, sites: dict[str, Site]) -> str:
     if "://" in text:
         return absolute(text, text) or text
     path = expand_home(text).absolute()
@@ -62,7 +68,7 @@ def _as_url(text: str, sites: dict[str, Site]) -> str:
     return next((url for url in spellings if any(scope.on_host(url) for scope in scopes)), spellings[0])
 
 
-def _may_hold(site: Site, url: str) -> bool:
+def may_hold(site: Site, url: str) -> bool:
     scope, origin = scope_of(site), origin_of(url)
     is_near = any(are_twins(root.origin, origin) or are_twins(origin, root.origin) for root in scope.roots)
     return site.imported or bool(scope.folder_of(url)) or is_near
@@ -84,7 +90,10 @@ class _Inquiry:
         answer.linked_from = [source.url for source in self._sources if source.key != self._key]
         if record and (record.status or record.failure):
             answer.fetched, answer.status = record.checked, record.status or None
-        live = live_generation(self._engine, self._name)
+        live = view_of(self._engine, self._name, self._site)
+        if withheld := withholding(self._engine, self._site, live, self._url):
+            answer.outcome, answer.detail = withheld
+            return answer
         page = find_page(self._engine, live, self._key) if live else None
         answer.outcome, answer.detail = self._published(page) if page else self._missing()
         return answer
@@ -99,7 +108,9 @@ class _Inquiry:
             self._answer.target = page.url
             return "duplicate", f"It is the same page as {page.url}, by {rule}."
         shown = "" if page.url == self._url else f" Results show it as {page.url}."
-        return "indexed", f"It is in the live index.{shown} {self._caveat()}".strip()
+        directives = [*self._record.robots, *self._record.header_robots] if self._record else []
+        notes = (f"It is in the live index.{shown}", self._caveat(), quoting_note(directives))
+        return "indexed", " ".join(filter(None, notes))
 
     def _caveat(self) -> str:
         record = self._record

@@ -1,17 +1,17 @@
-"""Write a site's live generation as a portable catalog."""
+"""Write a site's live generation as a portable catalog, without the pages that the door withholds."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from catalog.engine.client import Engine
-from catalog.index.generations import live_generation
-from catalog.index.portable import carried_pages
+from catalog.index.door import view_of, without_hidden
+from catalog.index.portable import carried_pages, withheld_pages
 from pipelines.portable.container import pack
 from pipelines.portable.manifest import CARRIED_SETTINGS, Manifest, joined
+from sites.drafts import write_whole
 from sites.errors import SiteseekError
 from sites.site import Site
 
@@ -20,14 +20,17 @@ class Export:
     """Needs no lease: a generation never changes, and if it is deleted meanwhile the export fails."""
 
     def __init__(self, engine: Engine, name: str, site: Site) -> None:
-        live = live_generation(engine, name)
-        if live is None or not live.pages:
+        live = view_of(engine, name, site)
+        if live is None or not (pages := live.pages - withheld_pages(engine, live)):
             raise SiteseekError(f"{name} has no pages to export. `siteseek crawl {name}` indexes it.")
         self._engine, self._generation = engine, live
+        shown = without_hidden(engine, {name: site}, [url for urls in site.pins.values() for url in urls])
+        pins = {query: kept for query, urls in site.pins.items() if (kept := [url for url in urls if url in shown])}
+        site = site.model_copy(update={"pins": pins})
         self.manifest = Manifest(
             site=name,
             created=live.created,
-            pages=live.pages,
+            pages=pages,
             audiences=joined(live.audiences, site.audience),  # roles that were set after the crawl count too
             settings=site.model_dump(mode="json", include=set(CARRIED_SETTINGS), exclude_defaults=True),
         )
@@ -41,17 +44,9 @@ class Export:
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():
             raise SiteseekError(f"{path} is not a file. Name a file, such as {self.manifest.site}.catalog.")
-        draft = target.with_name(f".siteseek-{secrets.token_hex(4)}.part")
         try:
-            draft.touch(0o600 if self.manifest.audiences else 0o666, exist_ok=False)
-            try:
-                with draft.open("wb") as file:
-                    file.writelines(self.pieces())
-                    file.flush()
-                    os.fsync(file.fileno())
-                return draft.replace(target).stat().st_size
-            finally:
-                draft.unlink(missing_ok=True)
+            write_whole(target, self.pieces(), 0o600 if self.manifest.audiences else 0o666)
+            return target.stat().st_size
         except OSError as error:
             raise SiteseekError(f"{path} cannot be written: {error.strerror}. Check its folder.") from None
 

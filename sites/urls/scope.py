@@ -143,7 +143,7 @@ class Scope:
         if place.origin not in self._roots:
             return f"It is outside the site: no start URL is on {place.origin}."
         if listing:
-            return self._denial(url)
+            return self.denial(url)
         extension = extension_of(place.path)
         if not (place.path + "/").startswith(self._roots[place.origin]) and extension not in self._documents:
             folders = ", ".join(place.origin + path for path in self._roots[place.origin])
@@ -170,7 +170,7 @@ class Scope:
         return None
 
     def _rule_refusal(self, url: str, extension: str, *, is_start: bool) -> str | None:
-        if refusal := self._denial(url):
+        if refusal := self.denial(url):
             return refusal
         if is_start:
             return None
@@ -178,7 +178,7 @@ class Scope:
             return "It matches none of the patterns in allow."
         return self.skipped_type(extension)
 
-    def _denial(self, url: str) -> str | None:
+    def denial(self, url: str) -> str | None:
         for position, pattern in enumerate(self.site.deny):
             if matches(pattern, url):
                 return f"It matches deny[{position}]: '{pattern}'."

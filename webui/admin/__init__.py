@@ -12,12 +12,12 @@ from webui.admin import discovery, insight
 from webui.admin.editing import profiles, settings
 from webui.admin.layout import page, template_values
 from webui.admin.login import access, sessions
-from webui.admin.sites import catalogs, generations, inspection, library, runs
+from webui.admin.sites import catalogs, generations, hiding, inspection, library, runs
 from webui.serving.rate_limit import TooFast
 
 log = logging.getLogger(__name__)
 
-AREAS = (access, library, runs, generations, inspection, settings, profiles, insight, catalogs, discovery)
+AREAS = (access, library, runs, generations, inspection, hiding, settings, profiles, insight, catalogs, discovery)
 
 
 def install(app: Flask) -> None:

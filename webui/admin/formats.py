@@ -12,7 +12,7 @@ from catalog.history.runs import Run
 _TONES = {
     "good": ("published", "live", "indexed"),
     "busy": ("queued", "running", "crawling", "publishing"),
-    "warn": ("held", "locked", "too_large", "unreadable", "unpublished"),
+    "warn": ("held", "locked", "too_large", "unreadable", "unpublished", "hidden"),
     "bad": ("failed", "error", "gone"),
 }
 

@@ -4,17 +4,17 @@ import bisect
 import contextlib
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import msgspec
 import regex
 
-from catalog.engine import reads
 from catalog.engine.client import Engine
-from catalog.index.generations import Generation
+from catalog.index.door import View
 from catalog.index.quoting import as_shown
 from catalog.language import languages, words
+from catalog.search.corpus import Corpus
 from catalog.search.model import FacetValue
 from sites.site import Site
 
@@ -37,8 +37,8 @@ class Label(msgspec.Struct, gc=False):
 
 
 class Lexicon:
-    def __init__(self, index: str, pages: Iterable[dict[str, Any]]) -> None:
-        self.index, self.whole = index, True
+    def __init__(self, stamp: Hashable, pages: Iterable[dict[str, Any]]) -> None:
+        self.stamp, self.whole = stamp, True
         self.analyzers: set[str] = set()
         self.pages_with: Counter[str] = Counter()  # by word, in small letters
         labels: dict[str, Label] = {}
@@ -92,14 +92,14 @@ _LEXICONS: dict[tuple[str, str, str], Lexicon] = {}
 _BUILDING: dict[tuple[str, str, str], threading.Lock] = {}
 
 
-def lexicon_of(engine: Engine, generation: Generation) -> Lexicon:
-    """Each site keeps that of its latest generation. Threads that ask at once share one reading."""
+def lexicon_of(engine: Engine, generation: View) -> Lexicon:
+    """Each site keeps that of its latest view. Threads that ask at once share one reading."""
     key = (engine.url, engine.prefix, generation.site)
     with _BUILDING.setdefault(key, threading.Lock()):
-        if key not in _LEXICONS or _LEXICONS[key].index != generation.index:
+        if key not in _LEXICONS or _LEXICONS[key].stamp != generation.stamp:
             source = ["url", "title", "headings", "inbound", "stemmed.words", "unquoted_words", "quotable"]
-            with contextlib.closing(reads.scan(engine, generation.index, source=source)) as scan:
-                _LEXICONS[key] = Lexicon(generation.index, (page for _, page in scan))
+            with contextlib.closing(Corpus(engine, {generation.site: generation}).scan(source)) as scan:
+                _LEXICONS[key] = Lexicon(generation.stamp, scan)
         return _LEXICONS[key]
 
 
@@ -109,7 +109,7 @@ def stop_words_of(site: Site, lexicon: Lexicon) -> set[str]:
     return set(stopped) - set(map(words.fold, site.go_words))
 
 
-def keywords(engine: Engine, site: Site, generation: Generation, size: int = 50) -> list[FacetValue]:
+def keywords(engine: Engine, site: Site, generation: View, size: int = 50) -> list[FacetValue]:
     """The words that most pages hold, with the number of those pages. Stop words and numbers are none."""
     lexicon = lexicon_of(engine, generation)
     stopped = stop_words_of(site, lexicon)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import regex
 
 from catalog.engine.client import Engine
-from catalog.index.generations import Generation
+from catalog.index.door import View
 from catalog.language import words
 from catalog.search.corpus import Corpus, Query
 from catalog.search.model import Suggestion
@@ -22,7 +22,7 @@ _LAST_WORD = regex.compile(rf"(?r)[{words.LETTERS}][{words.LETTERS}_'’]*$")
 
 
 def suggest(
-    engine: Engine, sites: Mapping[str, Site], generations: Mapping[str, Generation], text: str, size: int = 8
+    engine: Engine, sites: Mapping[str, Site], generations: Mapping[str, View], text: str, size: int = 8
 ) -> list[Suggestion]:
     """A word has no URL; a title or a heading has its page's."""
     text = regex.sub(r"[\s\p{Cc}\p{Cs}]+", " ", text[: MAX_TEXT + 1]).lstrip()

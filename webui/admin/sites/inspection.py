@@ -3,9 +3,11 @@
 from flask import Blueprint, Response, flash, request
 from flask.typing import ResponseReturnValue
 
+from catalog.index.swap import refilter
 from pipelines.explain.report import report, to_csv
 from pipelines.explain.rules import effect_of_rules
 from pipelines.explain.why import why
+from sites.config import load_config
 from sites.errors import ConfigError
 from sites.site import Site
 from webui.admin.editing.forms import Form
@@ -43,7 +45,8 @@ def rules(name: str) -> ResponseReturnValue:
     site, form, effect = site_named(name), Form(Site, ("sites", name), RULES), None
     if request.method == "POST" and "save" in request.form:
         if form.save():
-            flash("The rules are saved. The next crawl follows them.")
+            flash("The rules are saved. Denied pages are out of search already, and the next crawl follows the rest.")
+            refilter(current().engine, load_config(current().config.path).sites)
             return see(".rules", name=name)
     elif request.method == "POST" and (draft := form.preview()):
         try:

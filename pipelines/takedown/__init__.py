@@ -1,0 +1,1 @@
+"""Taking pages out of search, and allowing them again."""
