@@ -46,7 +46,7 @@ def visible_generations(engine: Engine, sites: Mapping[str, Site], roles: Collec
     It takes one request, unless a generation, the hidden pages or a site's rules have changed.
     """
     targets = f"{indices.site_alias(engine, '*')},{hidden.revision_pattern(engine)}"
-    params = {"filter_path": "-*.aliases.*.filter"}
+    params = {"filter_path": "*.aliases.*.is_write_index"}
     aliases = engine.request("GET", f"/{targets}/_alias", params=params, missing_ok=True) or {}
     live = aliased_generations(engine, aliases.keys() - {hidden.index_name(engine)})
     admitted = {

@@ -20,6 +20,7 @@ from sites.urls.address import parse
 from sites.urls.identity import Identity
 
 MAX_HIDDEN = 10_000
+_MARKED = {"is_write_index": True}  # as a site's alias is. The door asks for this alone, since filters can be long
 _IDENTITY_KEYS = tuple(IdentitySettings.model_fields)
 
 
@@ -94,7 +95,7 @@ def read_for_aliases(engine: Engine) -> HiddenList:
     """As `read`, and sure to have a revision for `still_at` to hold on to."""
     if not (revision := current_revision(engine)):
         first = revision_pattern(engine).replace("*", "0")
-        indices.ensure(engine, index_name(engine), {"mappings": {"dynamic": False}, "aliases": {first: {}}})
+        indices.ensure(engine, index_name(engine), {"mappings": {"dynamic": False}, "aliases": {first: _MARKED}})
         revision = current_revision(engine)
     return read(engine, revision)
 
@@ -104,7 +105,7 @@ def still_at(engine: Engine, revision: str, then: str = "") -> list[dict[str, An
     index = index_name(engine)
     return [
         {"remove": {"index": index, "alias": revision, "must_exist": True}},
-        {"add": {"index": index, "alias": then or revision}},
+        {"add": {"index": index, "alias": then or revision, **_MARKED}},
     ]
 
 

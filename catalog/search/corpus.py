@@ -21,9 +21,6 @@ SAMPLE_SITES = 4
 MANY_SITES = 12
 _SHARDS_AT_ONCE = 32
 _ANALYZE_BATCH = 500
-# Threads that share a shard mix up the scores of a scripted similarity. A limit, though never reached, makes OpenSearch
-# use one. Its index setting for that is not open on every hosted cluster.
-_ONE_THREAD = {"terminate_after": 2**31 - 1}
 
 
 class Memo(Generic[Value]):
@@ -101,8 +98,8 @@ class Corpus:
         """
         if self._barred:
             body = body | {"query": self._shown(body.get("query"))}
-        if body.get("size") != 0 and self.engine.is_opensearch:
-            body = _ONE_THREAD | body
+        if body.get("size") != 0:
+            body = reads.in_one_thread(self.engine, body)
         return reads.search(self.engine, self.indices, body, max_concurrent_shard_requests=_SHARDS_AT_ONCE, **params)
 
     def scan(self, source: Sequence[str]) -> Generator[dict[str, Any], None, None]:

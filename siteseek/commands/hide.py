@@ -13,7 +13,7 @@ def command(urls: UrlsArgument = None, config: ConfigOption = None, json: JsonOp
     """Take pages out of search at once, until `unhide`. With no URL, list the hidden ones."""
     from catalog.engine.connect import connect
     from catalog.index import hidden
-    from pipelines.publishing.publish import reindex
+    from crawlers.jobs.reindex_and_import import reindex
     from pipelines.takedown.hiding import hide
     from pipelines.takedown.link_text import sites_to_publish_again
     from sites.config import load_config

@@ -12,7 +12,8 @@ from catalog.content import Block, Content
 from catalog.engine import indices, reads
 from catalog.history.runs import create_run
 from catalog.index import building
-from catalog.index.generations import live_generation, visible_generations
+from catalog.index.door import visible_generations
+from catalog.index.generations import live_generation
 from catalog.index.lease import Lease
 from catalog.index.page import Copy, Page
 from crawlers.jobs.begin_and_end import carry_out

@@ -6,7 +6,7 @@ from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
 from catalog.index import hidden
-from pipelines.publishing.publish import reindex
+from crawlers.jobs.reindex_and_import import reindex
 from pipelines.takedown import hiding
 from pipelines.takedown.link_text import sites_to_publish_again
 from sites.errors import ConfigError
