@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from catalog.engine.client import Engine
-from catalog.index.generations import live_generation
+from catalog.index.door import view_of
 from catalog.index.store import ENDLESS, Record, Store
 from catalog.search import keywords
 from catalog.search.model import FacetValue
@@ -46,7 +46,7 @@ class Report(msgspec.Struct, kw_only=True):
 
 def report(engine: Engine, name: str, site: Site) -> Report:
     result, store = Report(site=name), Store(engine, name)
-    if live := live_generation(engine, name):
+    if live := view_of(engine, name, site):
         result.keywords = keywords(engine, site, live)
     if (sweeps := store.sweeps()).latest:
         survey = _Survey(result, scope_of(site, sweeps.moves))
