@@ -41,13 +41,12 @@ class Inventory:
         self.hidden: set[str] = set()  # the keys of pages that were taken down, which lend no link text
         self._audiences = {tuple(scope.site.audience)}
         self._spellings: dict[str, str] = {}
-        self._dates: dict[str, str] = {}
+        self.dates: dict[str, str] = {}  # by key, what sitemaps and feeds say
         for record in records:
             self._add(record)
         for key, page in self.pages.items():
             if (spelling := self._spellings.get(key)) and spelling not in self._failed:
                 page.url = min(page.url, spelling, key=shortest)
-            page.modified = self._dates.get(key, page.modified)
         self._spellings.clear()
 
     def _add(self, record: Record) -> None:
@@ -58,7 +57,7 @@ class Inventory:
             if (known is None or (known != url and shortest(url) < shortest(known))) and self._in_scope(url):
                 self._spellings[target] = url
         for url, date in record.link_dates:
-            self._dates[self.key(url)] = max(date, self._dates.get(self.key(url), ""))
+            self.dates[self.key(url)] = max(date, self.dates.get(self.key(url), ""))
         if record.outcome == "redirect":
             self.redirects[key] = self.key(record.target)
         elif record.kind == "page" and record.outcome == "indexed" and self._in_scope(record.url):
@@ -73,6 +72,18 @@ class Inventory:
     def audiences(self) -> list[list[str]]:
         """That of the settings, and each that a page was crawled for."""
         return sorted(list(audience) for audience in self._audiences if audience)
+
+    def record(self, key: str) -> Record:
+        """As much of a page's record as its document is made from."""
+        page = self.pages[key]
+        return Record(
+            key=key,
+            url=page.url,
+            size=page.size,
+            modified=page.modified,
+            header_robots=list(page.robots),
+            content=self.contents[key],
+        )
 
     def resolve(self, url: str) -> str | None:
         """The key of the page at which a URL ends."""
@@ -91,5 +102,7 @@ class Inventory:
         digest = hashlib.sha1(repr(whole).encode(), usedforsecurity=False)
         for key in sorted(self.pages):
             page = self.pages[key]
-            digest.update(repr((key, page.url, page.modified, page.robots)).encode() + self.contents[key])
+            digest.update(
+                repr((key, page.url, self.dates.get(key, page.modified), page.robots)).encode() + self.contents[key]
+            )
         return digest.hexdigest()

@@ -1,7 +1,7 @@
 """From documents to a live generation: write, guard, swap, clean up."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -13,10 +13,12 @@ from catalog.index import building
 from catalog.index.building import Document, Entry
 from catalog.index.generations import Generation, generations_of, live_generation, new_index_name
 from catalog.index.lease import Lease
+from catalog.index.models import forget_models
 from catalog.index.swap import clean_up, previous_generation, swap
 from pipelines.publishing.guard import Excused, judged
 from pipelines.publishing.spool import Spool
 from sites.errors import SiteseekError
+from sites.site import Site
 
 # A clone keeps the words of replaced documents in its statistics, so past this share of them it is rebuilt.
 MAX_DELETED_SHARE = 0.25
@@ -28,10 +30,15 @@ def release(
     documents: Iterable[Document],
     audiences: list[list[str]],
     *,
+    site: Site | None = None,
     source: str = "",
     excused: Excused = lambda key, entry: False,
+    save_model: Callable[[], str] = str,
 ) -> None:
-    """Publish these documents as the site, and set the run's state, detail, generation and counts."""
+    """Publish these documents as the site, and set the run's state, detail, generation and counts.
+
+    `save_model` is called once they have all been read, and returns the id of the model that they were made with.
+    """
     engine = lease.engine
     live, before = live_generation(engine, run.site), generations_of(engine, run.site)
     now = datetime.now(UTC)
@@ -49,11 +56,12 @@ def release(
         if live and (live.layout, live.audiences) == (draft.layout, audiences):
             written = _write_differences(engine, live, draft, _noting(documents, new), old, new)
             if written is None:
-                return keep_live(lease, run, live, source=source)
+                return keep_live(lease, run, live, source=source, model=save_model())
             draft, run.written = written
         else:
             run.written = _write_all(engine, draft, _noting(documents, new))
 
+        draft = msgspec.structs.replace(draft, model=save_model())
         draft = _completed(draft, old, new, building.close(engine, draft))
         draft = judged(engine, live, draft, old, new, excused, force=run.force)
     building.save(engine, draft)
@@ -62,7 +70,7 @@ def release(
         run.state, run.detail = "held", f"{draft.held} The live index is untouched. If this is intended, add --force."
         _tidy(lease, run, draft, *_ways_back(before, live))
     else:
-        swap(lease, live, draft)
+        swap(lease, live, draft, site)
         run.state = "published"
         _tidy(lease, run, *_ways_back(before, draft))
     return None
@@ -142,5 +150,6 @@ def _tidy(lease: Lease, run: Run, *keep: Generation | None) -> None:
     """The outcome stands whether or not this works; the next run tidies too."""
     try:
         clean_up(lease, *keep)
+        forget_models(lease, generations_of(lease.engine, lease.site))
     except SiteseekError as error:
         run.note(f"Old generations were not deleted: {error}")

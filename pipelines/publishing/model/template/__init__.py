@@ -8,11 +8,11 @@ from catalog.content import Content
 from pipelines.publishing.model.template.judge import template_places
 from pipelines.publishing.model.template.lines import Lines, title_hashes
 from pipelines.publishing.model.template.measures import tally_page
-from pipelines.publishing.model.template.places import Places
+from pipelines.publishing.model.template.places import Places, recurring_marks
 from pipelines.publishing.model.template.sample import Sample
-from pipelines.publishing.model.template.split import Split, Template
+from pipelines.publishing.model.template.split import Layout, Split, Template
 
-__all__ = ["Split", "Template", "TemplateLearner"]
+__all__ = ["Layout", "Split", "Template", "TemplateLearner"]
 
 
 class TemplateLearner:
@@ -29,6 +29,7 @@ class TemplateLearner:
 
     def template(self) -> Template:
         pages = self._sample.pages()
-        lines = Lines(pages, self._titles)
-        places = Places(pages)
-        return Template(lines, places, template_places([tally_page(page, lines, places) for page in pages]))
+        lines, marks = Lines.of(pages), recurring_marks(pages)
+        places = Places(marks)
+        tallies = [tally_page(page, lines, self._titles, places) for page in pages]
+        return Template(Layout(lines.shared(), marks, template_places(tallies)), self._titles)

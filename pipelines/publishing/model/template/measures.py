@@ -36,12 +36,12 @@ class PageTally:
     hashes: list[int]
 
 
-def tally_page(page: Sketch, lines: Lines, places: Places) -> PageTally:
+def tally_page(page: Sketch, lines: Lines, titles: set[int], places: Places) -> PageTally:
     counts = list(map(lines.pages_with.__getitem__, page.hashes))
     weights = [length / count for length, count in zip(page.lengths, counts, strict=True)]
     # A page that exists in several versions repeats its own text in each. Its weightiest line shows how many there are.
     repeated_from = RECURRING * counts[weights.index(max(weights))]
-    fixed, titles = lines.fixed(page.edition), lines.titles
+    fixed = lines.fixed(page.edition)
 
     body = Tally()
     tallies: dict[Place, Tally] = {(): body}

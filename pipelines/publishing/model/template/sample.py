@@ -21,6 +21,11 @@ Edition = tuple[str, str]
 _Rank = TypeVar("_Rank", bytes, tuple[int, str, str])
 
 
+def line_hash(text: str) -> int:
+    """The same in every process, as Python's own hash is not."""
+    return int.from_bytes(_digest(text))
+
+
 def edition_of(url: str, content: Content) -> Edition:
     return url.partition("//")[2].partition("/")[0], content.language
 
@@ -49,7 +54,7 @@ class Sketch:
             key,
             url,
             edition_of(url, content),
-            [hash(block.text) for block in blocks],
+            [line_hash(block.text) for block in blocks],
             array("I", [len(block.text) for block in blocks]),
             array("I", [block.linked for block in blocks]),
             [shared.setdefault(block.container, block.container) for block in blocks],

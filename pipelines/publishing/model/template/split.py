@@ -2,18 +2,23 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import dataclass
+
+import msgspec
 
 from catalog.content import Block, Content
 from pipelines.publishing.model.template.lines import NEARLY_ALL, RECURRING, Lines
 from pipelines.publishing.model.template.places import Place, Places
-from pipelines.publishing.model.template.sample import edition_of
+from pipelines.publishing.model.template.sample import edition_of, line_hash
 
 # A line of this many plain characters that other pages lack is the page's own, wherever it stands.
 _SENTENCE = 80
 # A list of this many lines that other pages lack can be what a page is about.
 _LIST = 5
+
+# Mostly lines of the template are hashed here, and they come again on every page.
+_hash = functools.lru_cache(4096)(line_hash)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +28,21 @@ class Split:
     template_text: list[str]  # dropped lines that stay findable on this page
 
 
+class Layout(msgspec.Struct):
+    """What the sample taught. It does not grow with the site."""
+
+    lines: Lines
+    marks: dict[str, int]
+    template_places: dict[Place, bool]
+
+
 class Template:
-    def __init__(self, lines: Lines, places: Places, template_places: dict[Place, bool]) -> None:
-        self._lines = lines
-        self._places = places
-        self._template_places = template_places
-        self._ways_in = {place[:depth] for place in template_places for depth in range(len(place))}
+    def __init__(self, layout: Layout, titles: Collection[int]) -> None:
+        self.layout, self.titles = layout, titles
+        self._lines = layout.lines
+        self._places = Places(layout.marks)
+        self._template_places = layout.template_places
+        self._ways_in = {place[:depth] for place in layout.template_places for depth in range(len(place))}
         self._template_place = functools.lru_cache(maxsize=1 << 14)(self._find_template_place)
 
     def split(self, key: str, url: str, content: Content) -> Split:
@@ -41,7 +55,7 @@ class Template:
         if len(dropped) == len(blocks):
             # A page never loses everything: it keeps the lines that the fewest other pages have.
             repeated = {n for n in dropped if self._repeats(blocks[n])}
-            common = {n for n in dropped if hash(blocks[n].text) in fixed}
+            common = {n for n in dropped if _hash(blocks[n].text) in fixed}
             dropped = next(lines for lines in (repeated, common, set()) if len(lines) < len(blocks) or not lines)
         findable = dict.fromkeys(blocks[n].text for n in sorted(dropped) if self._is_at_home(blocks[n], key))
         return Split([block for n, block in enumerate(blocks) if n not in dropped], dropped, list(findable))
@@ -87,7 +101,7 @@ class Template:
         return (plain >= _SENTENCE or (block.kind == "h1" and plain > 0)) and not self._repeats(block)
 
     def _repeats(self, block: Block) -> bool:
-        return self._lines.pages_with.get(hash(block.text), 0) >= RECURRING
+        return self._lines.pages_with.get(_hash(block.text), 0) >= RECURRING
 
     @staticmethod
     def _fixed_ends(blocks: list[Block], dropped: set[int], fixed: set[int]) -> set[int]:
@@ -96,15 +110,15 @@ class Template:
         for positions in (range(len(blocks)), reversed(range(len(blocks)))):
             for n in positions:
                 if n not in dropped:
-                    if hash(blocks[n].text) not in fixed:
+                    if _hash(blocks[n].text) not in fixed:
                         break
                     ends.add(n)
         return ends
 
     def _is_at_home(self, block: Block, key: str) -> bool:
         """A line that the sample lacks is findable wherever it stands, unless it only names another page."""
-        line = hash(block.text)
+        line = _hash(block.text)
         pages = self._lines.pages_with.get(line, 0)
-        if line in self._lines.titles or (pages < RECURRING and 2 * block.linked >= len(block.text)):
+        if pages < RECURRING and 2 * block.linked >= len(block.text):
             return False
-        return pages < 2 or self._lines.homes[line] == key
+        return (pages < 2 or self._lines.homes[line] == key) and line not in self.titles
