@@ -1,7 +1,7 @@
 """Generations: the immutable indices of a site's pages, one of which its alias points at."""
 
 import secrets
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Set
 from datetime import UTC, date, datetime
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,7 +10,6 @@ import msgspec
 
 from catalog.engine import indices
 from catalog.engine.client import Engine
-from sites.site import Site
 
 
 class Size(msgspec.Struct, frozen=True):
@@ -88,21 +87,6 @@ def aliased_generations(engine: Engine, live: Set[str]) -> dict[str, Generation]
     if live != {generation.index for generation in known} or any(generation.held for generation in known):
         known = _last_seen[engine] = _read(engine, indices.site_alias(engine, "*"))
     return {generation.site: generation for generation in known}
-
-
-def visible_generations(
-    engine: Engine, sites: Mapping[str, Site], roles: Collection[str] | None
-) -> dict[str, Generation]:
-    """The live generations that a visitor with these roles may search. The owner, whose roles are None, sees all.
-
-    Search these indices by name, not through the alias: the alias may move to pages with another audience.
-    """
-    live = live_generations(engine)
-    return {
-        name: live[name]
-        for name, site in sites.items()
-        if name in live and (roles is None or admits([site.audience, *live[name].audiences], roles))
-    }
 
 
 def admits(audiences: list[list[str]], roles: Collection[str]) -> bool:
