@@ -9,7 +9,8 @@ import io
 import re
 import socket
 import ssl
-from typing import Any, cast
+from types import SimpleNamespace
+from typing import Any
 from urllib.parse import urljoin
 
 import msgspec
@@ -65,7 +66,8 @@ def host_name(address: IpAddress) -> str:
 
 def describe(target: Target, reply: bytes) -> Server | None:
     """Read a reply, which may be cut short at any point."""
-    response = http.client.HTTPResponse(cast(Any, _Recording(reply)))
+    recording: Any = SimpleNamespace(makefile=lambda _: io.BytesIO(reply))  # as much of a socket as is needed
+    response = http.client.HTTPResponse(recording)
     try:
         response.begin()
     except (http.client.HTTPException, ValueError):
@@ -115,13 +117,3 @@ def _any_certificate() -> ssl.SSLContext:
 
 def _line(text: str) -> str:
     return " ".join(text.split())[:MAX_TEXT]
-
-
-class _Recording:
-    """As much of a socket as http.client needs."""
-
-    def __init__(self, reply: bytes) -> None:
-        self._reply = reply
-
-    def makefile(self, mode: str) -> io.BytesIO:
-        return io.BytesIO(self._reply)

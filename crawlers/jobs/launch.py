@@ -4,7 +4,6 @@ import asyncio
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Sequence
 
 from catalog.engine.client import Engine
@@ -15,6 +14,7 @@ from crawlers.jobs.begin_and_end import conclude
 from crawlers.jobs.crawling.priority import yield_to_searches
 from crawlers.jobs.dead_jobs import end_if_dead
 from crawlers.jobs.stopping import CANCELLED, STOPPED
+from pipelines.reading.pool_worker import end_with_parent
 from sites.errors import SiteseekError
 from sites.settings.engine import EngineSettings
 
@@ -56,15 +56,8 @@ def _ended(engine: Engine, run: Run) -> Run:
 
 def _work(settings: EngineSettings, runs: Sequence[Run]) -> None:
     os.setpgrp()  # Ctrl-C is for the parent, which passes it on once: Scrapy takes a second signal as "abort"
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with_parent()
     _crawl_here(connect(settings, start=False), runs)
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
 
 
 def _crawl_here(engine: Engine, runs: Sequence[Run]) -> bool:

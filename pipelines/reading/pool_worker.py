@@ -76,7 +76,7 @@ class Context(SpawnContext):
 
 def prepare(modules: tuple[str, ...]) -> None:
     os.setpgrp()  # not a session, which Linux may give a full share of the processor whatever its niceness
-    _end_with_parent()
+    end_with_parent()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Standard output belongs to the command's JSON, and libraries complain at length about odd files.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -119,7 +119,7 @@ def _memory_limit(megabytes: int) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_DATA, (before, ceiling))
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """Kill this process group when the pipe from the parent closes, however the parent ended."""
     parent = multiprocessing.parent_process()
     assert parent is not None
