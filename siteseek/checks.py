@@ -17,6 +17,7 @@ from sites.config import Config
 from sites.errors import SiteseekError
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
+from siteseek.shadows import shadows
 
 Level = Literal["ok", "warning", "failed"]
 
@@ -32,6 +33,8 @@ class Advice(Exception):
 
 
 def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
+    if found := shadows():
+        yield Check("installation", "failed", found)
     yield Check("configuration", "ok", f"{config.path} is valid.")
     yield _attempt("engine", lambda: _engine(config))
     if config.ranking.meaning:

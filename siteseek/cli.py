@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from sites.errors import ConfigError, SiteseekError
 from siteseek.terminal import say
 
 # Each module of siteseek.commands has `command`: a function, or a Typer of further subcommands.
@@ -49,6 +48,19 @@ def _options(
 
 
 def main() -> None:
+    try:
+        _run()
+    except Exception:
+        from siteseek.shadows import shadows
+
+        if found := shadows():
+            sys.exit(found)
+        raise
+
+
+def _run() -> None:
+    from sites.errors import ConfigError, SiteseekError  # here, since another project's `sites` may be found first
+
     named = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
         build(named or COMMANDS)(prog_name="siteseek")
