@@ -17,7 +17,7 @@ def command(
 ) -> None:
     """Offer search and the text of pages to AI assistants, over the Model Context Protocol."""
     if not importlib.util.find_spec("mcp"):
-        raise ConfigError('This command needs the MCP SDK. Install Siteseek with its extra: pip install ".[mcp]"')
+        raise ConfigError('This command needs the MCP SDK. Install Siteseek with the extra "mcp": docs/installing.md.')
 
     from catalog.engine.ports import announce_port
     from sites.settings.web import DEFAULT_PROFILE
