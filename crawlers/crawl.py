@@ -44,6 +44,8 @@ class Crawl:
         self.user_agent = user_agent(self.site)
         self.max_bytes = int(self.site.max_megabytes * 2**20)
         self.earlier = Sweeps()  # the store's state before this crawl
+        self.probes: dict[str, str] = {}  # the status that each web start gives for an unknown address
+        self.facts.listen("probe", self.probes.__setitem__)
         self.error: BaseException | None = None
         self._readers = Readers(self.site)
         self._stopped = False

@@ -46,6 +46,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 SPIDER_MIDDLEWARES_BASE = {
     "crawlers.middlewares.identity.IdentityMiddleware": 100,
     "crawlers.middlewares.logout.LogoutLinksMiddleware": 150,
+    "crawlers.middlewares.doubts.DoubtsMiddleware": 175,
     "crawlers.middlewares.directives.DirectivesMiddleware": 200,
     "crawlers.middlewares.not_found.NotFoundMiddleware": 300,
     "crawlers.middlewares.render.RenderMiddleware": 400,

@@ -13,6 +13,7 @@ MAX_WAITING_BYTES = 4 * BATCH_BYTES
 
 class Finding(Protocol):
     record: Record
+    kept: Record | None
 
 
 class Crawl(Protocol):
@@ -48,7 +49,7 @@ class StorePipeline:
     async def process_item(self, item: Finding) -> Finding:
         if self._crawl.error:  # the requests that its end cut off say nothing about their pages
             return item
-        action = self._store.action(item.record)
+        action = self._store.action(item.kept or item.record)
         self._waiting[item.record.key] = action
         self._bytes += len(action)
         if self._bytes >= BATCH_BYTES:

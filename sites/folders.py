@@ -1,14 +1,23 @@
 """A folder as a start: which of its files belong to the site, and the URL of each."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from sites.private_keys import is_key_file
 from sites.settings.crawl import is_web
 from sites.site import Site
+
+# Where Windows, file servers and file systems keep deleted files, old versions and their own records.
+_BIN = re.compile(
+    r"(?:^|/)(?:\$recycle\.bin|recycler/s-1-5-[\d-]+|[#@]recycle|@recycle\.bin|network trash folder|lost\+found"
+    r"|[#~@]snapshots?|@recently-snapshot|@sharesnap|@gmt-[^/]+|system volume information|@eadir|dfsrprivate)/",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,10 @@ class Folder:
         *folders, name = relative.split("/")
         if any(part.startswith(".") for part in (*folders, name)) or name.startswith("~$"):
             return "It is a hidden or temporary file, or in a hidden folder."
+        if found := _BIN.search(relative):
+            return f"It is in {found[0].strip('/')}, a recycle bin, a snapshot or a folder of the system's own."
+        if is_key_file(name):
+            return "By its name it is a private key, and such files are never indexed."
         for depth, folder in enumerate(folders, 1):
             spellings = (folder, "/".join(folders[:depth]), self.path.joinpath(*folders[:depth]).as_posix())
             for pattern in self.exclude_dirs:

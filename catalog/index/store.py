@@ -1,7 +1,7 @@
 """The store: what the crawler last knew of each URL of a site, failures included."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -25,6 +25,11 @@ class Record(msgspec.Struct, kw_only=True):
     target: str = ""  # of a redirect
     failed_urls: list[str] = []  # other spellings, which led to no page
 
+    # A reply that may be an error in disguise
+    doubt: "Record | None" = None  # what it would make of this record, until it is judged
+    doubted: bool = False  # whether there is one, for the engine to find
+    notice: str = ""  # the words of the one that was judged a notice
+
     # How it was reached
     sweep: int = 0  # the number of the crawl that last reached it
     depth: int = 0
@@ -41,6 +46,7 @@ class Record(msgspec.Struct, kw_only=True):
     content_hash: str = ""
     fingerprint: str = ""  # of the settings that extracted it
     rendered: bool = False
+    is_closed: bool = False  # it is HTML that has its end tag
 
     # What it holds
     type: str = ""
@@ -54,6 +60,7 @@ class Record(msgspec.Struct, kw_only=True):
     listings: list[str] = []  # the feeds and sitemaps that it names
     link_keys: list[str] = []  # of all three
     link_dates: list[tuple[str, str]] = []  # a sitemap's (URL, lastmod)
+    asks_login: bool = False  # it is a short page with a field for a password
     barren: float = 0  # 1 if it said nothing that other pages had not, 0 if it had news
     content: bytes | msgspec.UnsetType = b""  # packed Content. UNSET: not loaded, and writing leaves it as it is
 
@@ -66,6 +73,8 @@ class Sweeps(msgspec.Struct, kw_only=True):
     open_since: int = 0  # crawls from this one on were killed, or still run
     moves: list[tuple[str, str]] = []  # the redirects that start URLs took
     limit: str = ""  # the setting that ended the finished crawl early
+    honest: list[str] = []  # the web starts that answer an unknown address with 404 or 410, while all is well
+    silent: list[str] = []  # the starts that yielded nothing to the latest crawl, whose pages were kept
 
 
 class Store:
@@ -74,6 +83,8 @@ class Store:
 
     def ensure(self) -> None:
         indices.ensure(self.engine, self.index, es_mappings.load("store"), sharded=True)
+        newer = {"properties": {"doubted": {"type": "boolean"}}}  # than some stores
+        self.engine.request("PUT", f"/{self.index}/_mapping", newer)
 
     def sweeps(self) -> Sweeps:
         found = self.engine.request("GET", f"/{self.index}/_doc/sweeps", missing_ok=True)
@@ -93,6 +104,10 @@ class Store:
     def write(self, actions: list[bytes]) -> None:
         bulk.send(self.engine, self.index, actions)
 
+    def write_all(self, records: Iterable[Record]) -> int:
+        """Returns their number. No two may have the same key."""
+        return bulk.send_all(self.engine, self.index, map(self.action, records))
+
     def refresh(self) -> None:
         indices.refresh(self.engine, self.index)
 
@@ -102,8 +117,8 @@ class Store:
         return _record(found["_source"]) if found else None
 
     def get_many(self, keys: Collection[str]) -> dict[str, Record]:
-        """Without their content."""
-        found = reads.get_many(self.engine, self.index, keys, _source_excludes="content,link_keys")
+        """Without their content, and without what a killed crawl left in doubt."""
+        found = reads.get_many(self.engine, self.index, keys, _source_excludes="content,link_keys,doubt,doubted")
         return {key: _record(source) for key, source in found.items()}
 
     def records(self, since: int = 0, *, content: bool = False) -> Iterator[Record]:
@@ -111,6 +126,12 @@ class Store:
         source = {"excludes": ["link_keys"] if content else ["content"]}
         query = {"range": {"sweep": {"gte": since}}}
         return (_record(found) for _, found in reads.scan(self.engine, self.index, query, source, batch=200))
+
+    def doubts(self, sweep: int) -> Iterator[tuple[Record, Record]]:
+        """Each good copy of that sweep that has a doubtful record waiting in it, with that record."""
+        query = {"bool": {"filter": [{"term": {"doubted": True}}, {"term": {"sweep": sweep}}]}}
+        records = (_record(found) for _, found in reads.scan(self.engine, self.index, query, batch=100))
+        return ((record, record.doubt) for record in records if record.doubt)
 
     def linking_to(self, key: str, since: int, limit: int) -> list[Record]:
         """Nearest to the start first."""

@@ -1,9 +1,6 @@
 """The download handler. On aiohttp a request costs a fraction of what it does with Scrapy's default one."""
 
-import gzip
-import io
 import time
-import zlib
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import cast
 
@@ -19,6 +16,7 @@ from scrapy.http import Headers, Response
 
 from crawlers.crawl import user_agent
 from crawlers.fetching.credentials import Credentials
+from crawlers.fetching.unpacking import BrokenStream, unpacked
 from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import crawl_of
 from sites.site import Site
@@ -68,6 +66,7 @@ class Client:
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": user_agent(site), "Accept": ACCEPT},
             timeout=aiohttp.ClientTimeout(total=site.timeout),
+            auto_decompress=False,
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
         )
@@ -94,7 +93,9 @@ class Client:
             raise DownloadFailedError(f"No connection to {error.host}:{error.port}: {error.strerror}.") from None
         except aiohttp.ClientResponseError as error:  # its text would hold the request's headers
             raise DownloadFailedError(f"The reply is not valid HTTP: {error.message[:200]!r}.") from None
-        except (aiohttp.ClientError, zlib.error, gzip.BadGzipFile, EOFError) as error:
+        except BrokenStream as error:
+            raise DownloadFailedError(f"The reply broke off: {error}") from None
+        except aiohttp.ClientError as error:
             raise DownloadFailedError(f"The reply broke off: {type(error).__name__}: {error}") from None
 
     async def _download(self, request: Request) -> Response:
@@ -127,9 +128,9 @@ class Client:
                 if (size := size + len(chunk)) > limit:
                     break
             body = b"".join(chunks)
-            # aiohttp unpacks every encoding but this old name of gzip.
-            if reply.headers.get("Content-Encoding", "").lower() == "x-gzip" and (size <= limit or keep_bytes):
-                body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limit + 1)
+            if size <= limit or keep_bytes:
+                encoding = reply.headers.get("Content-Encoding", "").lower()
+                body = unpacked(body, encoding, limit + 1, whole=reply.status < 300 and size <= limit)
             if len(body) <= limit or keep_bytes:
                 return body
         raise too_large(self._site.max_megabytes)

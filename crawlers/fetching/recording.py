@@ -1,7 +1,7 @@
 """From a response, and what the store knew before, to a record."""
 
 import hashlib
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from http.client import responses
 
 import msgspec
@@ -11,6 +11,7 @@ from catalog.index.store import Record
 from crawlers.crawl import Crawl
 from crawlers.fetching import headers
 from crawlers.frontier.visits import Finding, Refusal, Visit, refusal_of
+from pipelines.doubts.failing import FORCE, failing, lost
 from pipelines.extractors import readers_fingerprint
 from pipelines.extractors.base import ExtractionError
 from pipelines.reading.reply import Reading, Task
@@ -52,10 +53,8 @@ class Recorder:
         record.key, record.url, record.depth, record.parent = visit.key, visit.url, visit.depth, visit.parent
         record.sweep, record.checked, record.audience = self._crawl.sweep, datetime.now(UTC), self._crawl.site.audience
         record.status, record.failed_urls = response.status, [url for url in visit.tried if url != visit.url]
-        if record.failure:
-            record.failing_since = _failing_since(visit.prior)
-        elif "resumed" not in response.flags:
-            record.succeeded, record.failing_since = record.checked, None
+        if not record.failure and "resumed" not in response.flags:
+            record.succeeded, record.failing_since, record.notice = record.checked, None, ""
         return finding
 
     async def _find(self, visit: Visit, response: Response) -> Finding:
@@ -68,9 +67,12 @@ class Recorder:
             return Finding(visit, _new(visit, outcome="redirect", target=target, links=[target]))
         if status not in (200, 203):
             return Finding(visit, self._unsuccessful(visit, status))
+        if (not response.body or response.body.isspace()) and self._has_good_copy(visit):
+            raise Refusal("error", f"It answers {status}, but with an empty body. {FORCE}")
 
         source = headers.source_of(response)
         task = Task(source=source, listing=visit.is_listing, canonical=headers.canonical(response))
+        task.refuse_keys = bool(visit.file)
         declared = f"{source.content_type} {source.file_name} {source.refresh} {task.canonical}"
         body_hash = _hash(declared.encode(), response.body)
         if prior and prior.body_hash == body_hash:
@@ -85,11 +87,15 @@ class Recorder:
         try:
             reading = await self._crawl.read(task)
         except ExtractionError as error:
+            if (error.outcome == "unreadable" or task.listing) and self._has_good_copy(visit):
+                raise Refusal("error", f"Its new reply cannot be read. {error} {FORCE}") from None
             fingerprint = self._fingerprint("")
             return Finding(visit, _new(visit, outcome=error.outcome, detail=str(error), fingerprint=fingerprint))
         record = _from_reading(visit, reading)
         record.fingerprint = self._fingerprint(reading.type)
         if reading.type == "html" and not visit.file and not self._crawl.scope.root_of(visit.url):
+            if self._has_good_copy(visit) and visit.prior and visit.prior.type != "html" and not reading.asks_login:
+                raise Refusal("error", f"It answers with a web page in place of the document. {FORCE}")
             raise Refusal("excluded", "It is outside the site, and a web page rather than a document.")
         return Finding(visit, record, reading)
 
@@ -117,32 +123,18 @@ class Recorder:
             raise Refusal("error", detail)
         if 300 <= status < 400:
             detail += " It names no web address to go to."
-        return _failed(visit, detail)  # such as 403: the page is no longer ours to show
+        return lost(visit.prior or _new(visit), detail)  # such as 403: the page is no longer ours to show
 
     def _refused(self, visit: Visit, refusal: Refusal) -> Record:
-        """After a passing failure the last good copy stays for a time, and its links are followed even after that."""
-        prior = visit.prior
         if refusal.outcome != "error":
             return _new(visit, outcome=refusal.outcome, detail=refusal.detail)
-        since, grace = _failing_since(prior), timedelta(days=self._crawl.site.keep_failed_days)
-        if prior and (prior.type or prior.target) and datetime.now(UTC) - since < grace:
-            return msgspec.structs.replace(prior, failure=refusal.detail)
-        return _failed(visit, refusal.detail, failure=refusal.detail)
+        return failing(visit.prior or _new(visit), refusal.detail, self._crawl.site)
 
-
-def _failed(visit: Visit, detail: str, failure: str = "") -> Record:
-    """The page's last known links stay, so that the pages behind it answer for themselves."""
-    record = _new(visit, outcome="error", detail=detail, failure=failure)
-    if prior := visit.prior:
-        record.links, record.listings, record.succeeded = prior.links, prior.listings, prior.succeeded
-        record.robots, record.header_robots = prior.robots, prior.header_robots
-        record.logout_links = prior.logout_links
-    return record
-
-
-def _failing_since(prior: Record | None) -> datetime:
-    """Not the time of the last good copy: then one failure would cost the page on a site that is seldom crawled."""
-    return (prior and prior.failing_since) or datetime.now(UTC)
+    def _has_good_copy(self, visit: Visit) -> bool:
+        """One that a reply which cannot be the whole page must not replace."""
+        prior = visit.prior
+        was_read = prior and prior.type and prior.size and (prior.outcome == "indexed" or prior.kind == "listing")
+        return bool(was_read) and not visit.file and not self._crawl.run.force
 
 
 def _new(visit: Visit, **fields: object) -> Record:
@@ -154,7 +146,11 @@ def _from_reading(visit: Visit, reading: Reading) -> Record:
     record = _new(visit, content=reading.packed, detail=reading.note)
     for name in ("kind", "type", "content_hash", "robots", "links", "nofollow_links", "listings", "link_dates"):
         setattr(record, name, getattr(reading, name))
-    record.logout_links = reading.logout_links
+    record.logout_links, record.is_closed, record.asks_login = (
+        reading.logout_links,
+        reading.is_closed,
+        reading.asks_login,
+    )
     if reading.kind == "listing":
         record.outcome, record.detail = "excluded", f"It is a {reading.type}, which lists pages and is none itself."
     elif reading.redirect:

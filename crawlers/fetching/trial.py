@@ -1,13 +1,14 @@
 """Try a start as a crawl would, for `siteseek check`."""
 
 import asyncio
-import os
+from pathlib import Path
 
 import aiohttp
 
 from crawlers.crawl import user_agent
 from pipelines.scoping import scope_of
 from sites.errors import SiteseekError
+from sites.folders import folders_of
 from sites.robots import MAX_BYTES, RobotsTxt
 from sites.settings.crawl import is_web
 from sites.site import Site
@@ -21,16 +22,24 @@ MAX_REDIRECTS = 10
 def try_start(site: Site, start: str) -> str:
     """What worked. Raises SiteseekError with what would keep a crawl from starting there."""
     if not is_web(start):
-        try:
-            return f"The folder has {len(os.listdir(start)):,} entries."  # noqa: PTH208
-        except OSError as error:
-            raise SiteseekError(f"The folder cannot be read: {error.strerror}.") from None
+        return _try_folder(site, Path(start))
     try:
         return asyncio.run(_try_url(site, absolute(start, start) or start))
     except TimeoutError:
         raise SiteseekError(f"It did not answer within {site.timeout:g} seconds.") from None
     except aiohttp.ClientError as error:
         raise SiteseekError(f"It cannot be fetched: {error}") from None
+
+
+def _try_folder(site: Site, path: Path) -> str:
+    folder = next(folder for folder in folders_of(site) if folder.path == path)
+    try:
+        entries = len(list(path.iterdir()))
+    except OSError as error:
+        raise SiteseekError(f"The folder cannot be read: {error.strerror}.") from None
+    if all(map(folder.refusal, folder.walk(lambda error: None))):
+        raise SiteseekError("The folder has no file to index. Is it mounted?")
+    return f"The folder has {entries:,} entries."
 
 
 async def _try_url(site: Site, url: str) -> str:
@@ -48,6 +57,8 @@ async def _try_url(site: Site, url: str) -> str:
             await _try_robots(session, url)
             async with session.get(url, allow_redirects=False) as reply:
                 status, target = reply.status, absolute(url, reply.headers.get("Location", ""))
+                if status == 200 and not site.login and not await reply.content.readany():
+                    raise SiteseekError(f"{url} answers 200, but with an empty body.")
             if status == 200 or (site.login and status < 500 and status != 404):  # the login has a check of its own
                 return f"{url} answers {status}, and robots.txt allows it."
             if not 300 <= status < 400 or not target:

@@ -37,6 +37,7 @@ class Finding:
     record: Record
     reading: Reading | None = None
     follow: bool = True
+    kept: Record | None = None  # the page's good copy, which is stored instead, since the reply is not believed yet
 
     def __repr__(self) -> str:
         return f"<{self.record.outcome} {self.record.url}>"

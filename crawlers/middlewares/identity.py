@@ -7,9 +7,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from catalog.index.store import listing_key
+from catalog.index.store import Record, listing_key
 from crawlers.frontier.visits import Finding, Visit
 from crawlers.middlewares.base import FindingMiddleware
+from sites.robots import forbidding
 from sites.urls.identity import CACHED_URLS
 
 MAX_REDIRECTS = 20
@@ -33,14 +34,15 @@ class IdentityMiddleware(FindingMiddleware):
                 return again
             follow &= record.outcome == "redirect" and bool(record.type)  # a page with a meta refresh has links too
         if follow:
-            self._follow_links(finding)
+            self._follow_links(visit, record)
+        if (kept := finding.kept) and not forbidding("nofollow", [*kept.robots, *kept.header_robots]):
+            self._follow_links(visit, kept)
         record.link_keys = list(set(map(self._key, (*record.links, *record.nofollow_links, *record.listings))))
         fruitful = record.outcome not in ("robots", "noindex", "gone", "error", "redirect")
         self._frontier.finish(visit, fruitful=fruitful, is_page=record.kind == "page" and record.outcome == "indexed")
         return finding
 
-    def _follow_links(self, finding: Finding) -> None:
-        visit, record = finding.visit, finding.record
+    def _follow_links(self, visit: Visit, record: Record) -> None:
         barren = record.barren > 0
         if self.site.max_depth is None or visit.depth < self.site.max_depth:
             for url in record.links:

@@ -19,7 +19,8 @@ class LogoutMiddleware(Component):
         self.crawl.facts.listen("logout link", self._keys.add)
 
     def learn(self, finding: Finding) -> None:
-        for key in set(map(self.crawl.identity.key, finding.record.logout_links)) - self._keys:
+        kept = finding.kept.logout_links if finding.kept else []
+        for key in set(map(self.crawl.identity.key, (*finding.record.logout_links, *kept))) - self._keys:
             self._keys.add(key)
             self.crawl.facts.share("logout link", key)
 

@@ -56,12 +56,14 @@ class NotFoundMiddleware(FindingMiddleware):
         if not (root := self.crawl.scope.root_of(url)):
             return False
         if root not in self._probes:
-            self._probes[root] = asyncio.ensure_future(self._probe(root.origin + quote(root.path) + PROBE))
+            self._probes[root] = asyncio.ensure_future(self._probe(root))
         missing = await self._probes[root]
         return missing is not None and missing.matches(url, reading)
 
-    async def _probe(self, url: str) -> Missing | None:
-        response = await self.fetch(url, dont_retry=True)
+    async def _probe(self, root: Place) -> Missing | None:
+        response = await self.fetch(root.origin + quote(root.path) + PROBE, dont_retry=True)
+        self.crawl.probes[str(root)] = str(response.status)
+        self.crawl.facts.share("probe", str(root), str(response.status))
         # Any other target, such as a search page or a section's front page, is a page in its own right.
         target = redirect_target(response) if 300 <= response.status < 400 else None
         if target and _ERROR_PAGE.search(urlsplit(target).path) and not self.crawl.scope.link_refusal(target):

@@ -12,13 +12,16 @@ from pipelines.extractors import extract
 from pipelines.extractors.base import Source, Unsupported
 from pipelines.reading import not_found
 from pipelines.reading.listings import read_listing
+from sites.private_keys import holds_private_key
 from sites.site import Site
 from sites.urls.logout import is_logout_text
 
 REDIRECTING_REFRESH_SECONDS = 10
 MAX_PHRASES = 2000
 MAX_TEXT_BYTES = 24 * 2**20  # one page must fit one request to the engine, or it would fail every publish
+SHORT_PAGE = 10_000  # characters
 
+_PASSWORD_FIELD = re.compile(rb"""=\s*["']?(?i:password)["'\s/>]""")
 _WORD = re.compile(r"\b[^\W\d]\w*")
 
 
@@ -36,6 +39,8 @@ class Reading(msgspec.Struct, kw_only=True):
     robots: list[str] = []
     redirect: str = ""  # the target of a prompt meta refresh
     has_scripts: bool = False
+    is_closed: bool = False
+    asks_login: bool = False
     characters: int = 0
     not_found: str = ""  # a headline that says so
     gist: str = ""
@@ -47,6 +52,7 @@ class Task(msgspec.Struct, kw_only=True):
     listing: bool = False  # only a sitemap or a feed will do
     canonical: str = ""  # from the Link header
     phrases: bool = False
+    refuse_keys: bool = False  # a folder holds files that nobody chose to publish
 
 
 def read(task: Task, site: Site) -> Reading:
@@ -59,6 +65,8 @@ def read(task: Task, site: Site) -> Reading:
     if task.listing:
         raise Unsupported("It was named as a sitemap or a feed, and is neither.")
     content = extract(source, site)
+    if task.refuse_keys and holds_private_key("\n".join(block.text for block in content.blocks)):
+        raise Unsupported("It holds a private key, and such files are never indexed.")
     content.canonical = content.canonical or task.canonical
     if len(source.body) > MAX_TEXT_BYTES // 3:
         _cut_text(content)
@@ -78,6 +86,8 @@ def read(task: Task, site: Site) -> Reading:
         reading.logout_links = _logout_links(content, source.url)
     if content.type == "html":
         reading.not_found, reading.gist = not_found.headline(content), not_found.gist(source.url, content)
+        reading.is_closed = b"</html" in source.body[-1000:].lower()
+        reading.asks_login = reading.characters < SHORT_PAGE and bool(_PASSWORD_FIELD.search(source.body))
         if content.refresh not in ("", source.url) and content.refresh_seconds <= REDIRECTING_REFRESH_SECONDS:
             reading.redirect = content.refresh
     return reading

@@ -1,4 +1,4 @@
-"""Faults of the site: one reply stalls, never ends, or unpacks to gigabytes."""
+"""Faults of the site: a reply stalls, never ends, breaks off or unpacks to gigabytes, or errors answer 200."""
 
 import contextlib
 import functools
@@ -11,8 +11,9 @@ import brotli
 import psutil
 import zstandard
 
+from tests.faults import kills
 from tests.faults.editions import SPARE
-from tests.support.web import Response
+from tests.support.web import Response, moved, page
 
 HTML = {"Content-Type": "text/html"}
 BOMB_BYTES = 4 * 2**30
@@ -95,6 +96,55 @@ def reply_unpacks_to_gigabytes(case):
         reply = Response(_bomb(encoding.removeprefix("x-")), 200, HTML | {"Content-Encoding": encoding})
         paths = [SPARE, "/robots.txt", "/sitemap.xml"]
     _crawl_with(case, lambda: reply, paths)
+
+
+def reply_is_incomplete(case):
+    whole = page("<p>Half a page</p>" * 500).body
+    packed = {"gzip": zlib.compress(whole, wbits=31), "br": brotli.compress(whole), "zstd": zstandard.compress(whole)}
+    replies = {name: Response(body[:-9], 200, HTML | {"Content-Encoding": name}) for name, body in packed.items()}
+    replies["less than its length"] = Response([whole], 200, HTML | {"Content-Length": "50000"})
+    replies["no last chunk"] = Response([b"4\r\nHalf\r\n"], 200, HTML | {"Transfer-Encoding": "chunked"})
+    if case.rig.edition:
+        replies["no bytes"] = Response(b"", 200, HTML)
+    reply = replies[case.choose(*replies)]
+    _crawl_with(case, lambda: reply, ["/0.html", "/6.html"] if case.rig.edition else [SPARE])
+
+
+def _put_up_a_notice(case):
+    """On pages that are the same in every edition. Without a good copy, nothing shows that a notice is one."""
+    web, numbers = case.rig.web, itertools.count()
+
+    def notice(head=""):
+        return page(f"<h1>Onderhoud</h1><p>We zijn zo terug. Code {next(numbers)}a7</p>", "Onderhoud", head)
+
+    replies = {
+        "in place": lambda _: notice(),
+        "with noindex": lambda _: notice('<meta name="robots" content="noindex">'),
+        "behind a redirect": lambda _: moved("/onderhoud", 302),
+    }
+    if case.rig.edition:
+        web.update(dict.fromkeys(("/0.html", "/6.html", "/7.html"), replies[case.choose(*replies)]))
+        web["/onderhoud"] = notice()
+
+
+def pages_answer_a_notice(case):
+    _put_up_a_notice(case)
+    case.proxy.spring("a notice")
+    case.must_publish = True
+    case.crawl()
+
+
+def kill_crawler_among_notices(case):
+    _put_up_a_notice(case)
+    kills.kill_crawler(case)
+
+
+def nearly_every_page_fails(case):
+    web = case.rig.web
+    reply = Response(b"down", case.choose(500, 502))
+    web.update({path: reply for path in web if path.endswith(".html")})
+    case.proxy.spring("every page but the first")
+    assert case.crawl() == "failed"
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from crawlers.crawl import Crawl
 from crawlers.jobs.begin_and_end import begin, conclude
 from crawlers.jobs.crawling.tally import Tally
 from crawlers.jobs.webhook import notify
+from pipelines.doubts.settling import Verdicts, settle
 from pipelines.publishing.publish import NothingToPublish, publish
 from sites.errors import SiteseekError
 
@@ -46,7 +47,8 @@ class Lead:
         with self._stack:
             try:
                 if self.lease and not self.lease.lost:
-                    self._close_sweep(self.lease)
+                    silent = self._judge(self.lease, tally) if not crawl.error else crawl.earlier.silent
+                    self._close_sweep(self.lease, silent, all_is_well=not tally.kept)
                     if not crawl.error:
                         publish(self.lease, run, crawl.site)
             except NothingToPublish as error:
@@ -57,11 +59,30 @@ class Lead:
         logger.info("%s is %s: %d pages, %d written. %s", run.site, run.state, run.pages, run.written, run.detail)
         notify(run)
 
-    def _close_sweep(self, lease: Lease) -> None:
+    def _judge(self, lease: Lease, tally: Tally) -> list[str]:
+        """Settle the replies that are in doubt, and fail a run of failures. Returns the starts that yielded nothing."""
+        crawl, run, verdicts = self._crawl, self._crawl.run, Verdicts()
+        if run.force:
+            return []
+        if crawl.earlier.latest:
+            lease.renew()
+            since = None if crawl.frontier.limit else crawl.earlier.finished
+            tally.add(verdicts := settle(crawl.store, crawl.scope, crawl.sweep, since))
+            tally.show_in(run)
+        if tally.nearly_all_failed:
+            crawl.error = SiteseekError(f"Nothing was published: {tally.failures}")
+        elif tally.kept:
+            run.note(f"Failing pages keep their last good copies for a time (keep_failed_days). {tally.failures}")
+        return sorted(verdicts.silent)
+
+    def _close_sweep(self, lease: Lease, silent: list[str], *, all_is_well: bool) -> None:
         crawl, limit = self._crawl, self._crawl.frontier.limit
-        sweeps = msgspec.structs.replace(crawl.earlier, latest=crawl.sweep, open_since=0)
+        sweeps = msgspec.structs.replace(crawl.earlier, latest=crawl.sweep, open_since=0, silent=silent)
         if not crawl.error:
             sweeps.finished, sweeps.moves, sweeps.limit = crawl.sweep, crawl.scope.moves, limit
+            honest = {start for start, status in crawl.probes.items() if status in ("404", "410")}
+            changed = crawl.probes.keys() if all_is_well or crawl.run.force else set()
+            sweeps.honest = sorted((set(sweeps.honest) - changed) | honest)
             if limit:
                 crawl.run.note(f"The crawl ended at {limit}, with {len(crawl.frontier):,} URLs still waiting.")
             crawl.run.phase = "publishing"

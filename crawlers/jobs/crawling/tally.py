@@ -8,11 +8,14 @@ import msgspec
 
 from catalog.history.runs import Fetch, Run
 from crawlers.frontier.visits import Finding
+from pipelines.doubts.settling import Verdicts
 from sites.urls.scope import Scope
 
 logger = logging.getLogger(__name__)
 
 RECENT = 30
+NEARLY_ALL = 0.8
+MIN_KEPT, MIN_FAILING = 2, 5
 
 
 class Tally(msgspec.Struct):
@@ -24,9 +27,14 @@ class Tally(msgspec.Struct):
     answered: bool = False  # some page was fetched, or found unchanged
     start_problem: str = ""
     start_failed: bool = False
+    # Of the pages other than starts
+    sound: int = 0
+    failing: int = 0
+    kept: int = 0  # those of the failing that have a last good copy
+    failure: str = ""  # an example
 
     def count(self, finding: Finding, scope: Scope, *, resumed: bool) -> None:
-        record = finding.record
+        record = finding.kept if finding.kept and not finding.kept.doubt else finding.record
         fetch = Fetch(record.url[:500], record.status, record.outcome, record.failure or record.detail)
         self.recent = [*self.recent[1 - RECENT :], fetch]
         self.fetched += bool(record.status) and not resumed
@@ -40,6 +48,31 @@ class Tally(msgspec.Struct):
             cause = fetch.detail or f"It redirects to {record.target}. {scope.refusal(record.target) or ''}"
             self.start_problem = f"{record.url}: {cause.strip()}"
             self.start_failed |= failed
+        if record.failure and not finding.visit.is_start:
+            self.failing, self.kept = self.failing + 1, self.kept + bool(record.type)
+            self.failure = self.failure or f"{fetch.url}: {fetch.detail}"
+        self.sound += record.outcome == "indexed" and not (failed or finding.kept or finding.visit.is_start)
+
+    def add(self, verdicts: Verdicts) -> None:
+        """The replies that were in doubt when they were counted."""
+        self.sound += verdicts.believed
+        self.errors += verdicts.failed
+        self.failing, self.kept = self.failing + verdicts.failed, self.kept + verdicts.failed
+        fetches = [Fetch(each.url[:500], each.status, each.outcome, each.failure) for each in verdicts.examples]
+        self.recent_errors = [*self.recent_errors, *fetches][-RECENT:]
+        if fetches:
+            self.failure = f"{fetches[0].url}: {fetches[0].detail}"
+
+    @property
+    def nearly_all_failed(self) -> bool:
+        """Links that never worked do not outweigh the pages that do."""
+        if self.kept >= MIN_KEPT and self.kept >= NEARLY_ALL * (self.kept + self.sound):
+            return True
+        return self.failing >= MIN_FAILING and not self.sound
+
+    @property
+    def failures(self) -> str:
+        return f"{self.failing:,} of {self.failing + self.sound:,} pages failed, such as {self.failure}"
 
     def show_in(self, run: Run) -> None:
         run.fetched, run.errors, run.recent, run.recent_errors = (
@@ -63,6 +96,10 @@ def total(tallies: list[Tally]) -> Tally:
         answered=any(tally.answered for tally in tallies),
         start_problem=next((tally.start_problem for tally in tallies if tally.start_problem), ""),
         start_failed=any(tally.start_failed for tally in tallies),
+        sound=sum(tally.sound for tally in tallies),
+        failing=sum(tally.failing for tally in tallies),
+        kept=sum(tally.kept for tally in tallies),
+        failure=next((tally.failure for tally in tallies if tally.failure), ""),
     )
 
 

@@ -135,3 +135,14 @@ def test_another_spelling_is_tried_when_the_first_leads_to_no_page(siteseek, cre
     siteseek.site(web, spread=True, same_page=[r"id=(?<id>\d+)"])
     siteseek.crawl()
     assert siteseek.paths(web) == {"/", "/item?id=1&view=whole"}
+
+
+def test_a_notice_is_recognised_whichever_workers_fetch_it(siteseek, crew, web):
+    add_chapters(web, 30)
+    siteseek.site(web, spread=True)
+    siteseek.crawl()
+    eventually(lambda: not crew.jobs())
+    web.joined.clear()
+    web.update({f"/c{number}": page(f"Wartungsarbeiten, Vorgang {number}") for number in (1, 15, 29)})
+    report = siteseek.crawl()
+    assert report["state"] == "unchanged" and "3 of 30 pages failed" in report["notes"][0]

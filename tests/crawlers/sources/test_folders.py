@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from crawlers.fetching.trial import try_start
+from sites.errors import SiteseekError
 from tests.support.web import anchors
 
 
@@ -65,3 +67,34 @@ def test_the_files_of_a_subfolder_that_cannot_be_listed_stay(siteseek, tmp_path)
     report = siteseek.crawl()
     (tmp_path / "share/deep").chmod(0o700)
     assert report["pages"] == 2 and "Permission denied" in siteseek.why(str(tmp_path / "share/deep/er/b.txt")).detail
+
+
+def test_a_folder_that_is_suddenly_empty_keeps_its_pages(siteseek, tmp_path):
+    write(tmp_path, {"large/a.txt": "alder", "large/b.txt": "birch", "small/c.txt": "cedar"})
+    siteseek.site(["large", "small"])
+    siteseek.crawl()
+    (tmp_path / "small/c.txt").unlink()
+    write(tmp_path, {"small/lost+found/d.txt": "damson"})
+    report = siteseek.crawl()
+    assert report["pages"] == 3 and "yields nothing" in report["notes"][0]
+    assert "yields nothing" in siteseek.why(str(tmp_path / "small/c.txt")).detail
+    site = siteseek.config.site("main")
+    with pytest.raises(SiteseekError, match="mounted"):
+        try_start(site, site.start[1])
+    siteseek.site(["large", "small"], keep_failed_days=0)
+    assert siteseek.crawl()["pages"] == 2
+
+
+def test_bins_and_private_keys_are_left_out(siteseek, tmp_path):
+    key = f"wolverine\n-----BEGIN EC PRIVATE KEY-----\n{'Qm9ndXM' * 9}\n-----END EC PRIVATE KEY-----\n"
+    write(tmp_path / "share", {"a.txt": "alder", "$Recycle.Bin/b.txt": "birch", "id_rsa": key, "notes.txt": "cedar"})
+    siteseek.site("share")
+    siteseek.crawl()
+    (tmp_path / "share/notes.txt").write_text(key, encoding="utf-16")
+    assert siteseek.crawl("--force")["pages"] == 1
+    for name, cause in {
+        "$Recycle.Bin/b.txt": "recycle bin",
+        "id_rsa": "its name",
+        "notes.txt": "holds a private",
+    }.items():
+        assert cause in siteseek.why(str(tmp_path / "share" / name)).detail
