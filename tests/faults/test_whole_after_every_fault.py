@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from tests.faults import crews, kills, overlaps, refusals, replies
+from tests.faults import blocks, crews, kills, overlaps, refusals, replies
 from tests.faults.case import Case
 from tests.faults.rig import Rig
 
@@ -21,6 +21,7 @@ KINDS = {
     refusals.engine_loses_a_reply: 3,
     refusals.engine_fails_bulk_items: 3,
     refusals.engine_goes_read_only: 4,
+    blocks.owner_clears_write_blocks: 2,
     overlaps.two_runs_at_once: 2,
     overlaps.stalled_run_is_overtaken: 2,
     replies.reply_stalls: 1,

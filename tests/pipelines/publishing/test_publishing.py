@@ -98,7 +98,7 @@ def test_ctrl_c_publishes_nothing(published, web):
     [
         (Response(b"down", 503), "failed"),
         (Response(status=404), "held"),
-        (page("Back soon"), "held"),
+        (page("Back soon"), "failed"),
         (moved("/"), "held"),
         (file(bytes(range(256)), "application/octet-stream"), "held"),
     ],
