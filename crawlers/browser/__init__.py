@@ -3,8 +3,6 @@
 from crawlers.browser.finding import MISSING, find_chromium
 from sites.site import Site
 
-__all__ = ["find_chromium", "try_browser"]
-
 
 def try_browser(site: Site) -> tuple[bool, str]:
     """Whether the site's pages can be rendered here, and what to tell the owner."""

@@ -6,13 +6,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
-from pydantic import TypeAdapter, ValidationError
 
 from crawlers.discovery.probe import Server
 from sites.config import load_config
 from sites.editing import add_site, add_sites
 from sites.errors import ConfigError
-from sites.settings.base import Name, check_web_url
+from sites.settings.base import NAME_RULE, check_web_url, is_name
 
 
 class Addition(msgspec.Struct, frozen=True):
@@ -24,10 +23,8 @@ def check_addable(path: Path, one_site: str | None = None) -> None:
     """Raise before a scan for a broken configuration or an unusable name."""
     if path.exists() and one_site in load_config(path).sites:
         raise ConfigError(f'{path} has a site "{one_site}" already. Choose another name, or remove that site.')
-    try:
-        TypeAdapter(Name | None).validate_python(one_site)
-    except ValidationError as error:
-        raise ConfigError(f'"{one_site}": {error.errors()[0]["msg"].removeprefix("Value error, ")}.') from None
+    if one_site is not None and not is_name(one_site):
+        raise ConfigError(f'"{one_site}": {NAME_RULE}.')
 
 
 def add_servers(path: Path, servers: Sequence[Server], one_site: str | None = None) -> list[Addition]:

@@ -16,6 +16,7 @@ from sites.editing.saving import edit_config
 from sites.editing.toml import Changes
 from sites.settings.crawl import is_web
 from sites.site import Site
+from sites.urls.scope import origin_of
 
 
 def add_site(path: Path, starts: list[str], name: str | None = None) -> str:
@@ -79,7 +80,7 @@ def _spelling(start: str) -> tuple[object, ...]:
     if not is_web(start):
         return (os.path.realpath(start),)
     url = urlsplit(start)
-    return url.scheme, url.hostname, url.port or {"http": 80, "https": 443}[url.scheme], url.path.rstrip("/"), url.query
+    return origin_of(start), url.path.rstrip("/"), url.query
 
 
 def _free_name(start: str, taken: Container[str]) -> str:

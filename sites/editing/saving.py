@@ -39,8 +39,8 @@ def edit_config(path: Path, changes: Changes | Callable[[dict[str, Any]], Change
     try:
         with _locked(target.parent):
             for _ in range(ATTEMPTS):
-                with contextlib.suppress(_Overtaken):
-                    seen = _wait_for_editor(path)
+                seen = _wait_for_editor(path)
+                try:
                     before = read_config_text(path) if seen else NEW_FILE
                     tables = parse_toml(before, path)
                     text = edited(before, changes(tables) if callable(changes) else changes) or NEW_FILE
@@ -51,6 +51,11 @@ def edit_config(path: Path, changes: Changes | Callable[[dict[str, Any]], Change
                     if text != before:
                         _replace(target, text, seen)
                     return config
+                except _Overtaken:
+                    continue
+                except (ConfigError, FileNotFoundError):  # some editors move the file away before they write it
+                    if stamp(path) == seen:
+                        raise
     except UnicodeEncodeError:
         raise InvalidConfig(path, [("", "the new value is not valid Unicode text")]) from None
     except OSError as error:

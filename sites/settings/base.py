@@ -14,6 +14,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError, ValidationError
 from sites.errors import ConfigError
 
 PATTERN_SECONDS = 1.0
+NAME_RULE = 'a name has up to 100 small letters, digits, "-" and "_", and starts with a letter or digit'
 
 
 class Settings(BaseModel):
@@ -97,7 +98,7 @@ def is_name(name: str) -> bool:
 
 def _check_name(name: str) -> str:
     if not is_name(name):
-        raise ValueError('a name has up to 100 small letters, digits, "-" and "_", and starts with a letter or digit')
+        raise ValueError(NAME_RULE)
     return name
 
 

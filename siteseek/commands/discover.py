@@ -6,7 +6,7 @@ import typer
 
 from crawlers.discovery.plan import DEFAULT_PORTS, DEFAULT_TIMEOUT, LOOPBACK_RATE, NETWORK_RATE, Plan, plan_discovery
 from sites.errors import ConfigError
-from siteseek.terminal import ConfigOption, JsonOption, say, show_json, show_table
+from siteseek.terminal import ConfigOption, JsonOption, counted, say, show_json, show_table
 
 if TYPE_CHECKING:
     from crawlers.discovery.library import Addition
@@ -36,7 +36,7 @@ def command(
     if plan.needs_confirmation and not yes:
         _confirm(plan)
     servers = _discover_with_progress(plan)
-    say(f"Found {len(servers):,} web server{'' if len(servers) == 1 else 's'} with {plan.requests:,} requests.")
+    say(f"Found {counted(len(servers), 'web server')} with {plan.requests:,} requests.")
     additions = [Addition()] * len(servers)
     try:
         if adding:

@@ -107,6 +107,18 @@ def test_a_hand_edit_during_a_save_is_kept(file, by_renaming):
     assert_both_are_kept(file.path)
 
 
+def test_a_save_waits_for_an_editor_that_has_moved_the_file_away(file, monkeypatch):
+    def change(tables):
+        if tables["sites"]["docs"]["delay"] == 12:
+            file.path.unlink()
+            threading.Timer(0.1, file.path.write_text, [BY_HAND]).start()
+        return CHANGE
+
+    monkeypatch.setattr(saving, "POLLS", 2000)
+    edit_config(file.path, change)
+    assert_both_are_kept(file.path)
+
+
 @on_linux
 def test_a_hand_edit_that_goes_to_the_replaced_file_is_kept(file, monkeypatch):
     """The editor opens the file just before the rename, and writes after it."""

@@ -7,7 +7,7 @@ import pytest
 from scrapy import Request
 from scrapy.exceptions import DownloadFailedError
 
-from crawlers.browser import find_chromium
+from crawlers.browser.finding import find_chromium
 from crawlers.browser.reach import Reach
 from crawlers.fetching.download import Client
 from sites.errors import ConfigError

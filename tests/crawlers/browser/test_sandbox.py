@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from crawlers.browser import find_chromium, try_browser
+from crawlers.browser import try_browser
+from crawlers.browser.finding import find_chromium
 from sites.site import Site
 from tests.support.web import file, page
 
