@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from catalog.history.runs import create_run
-from catalog.index.generations import live_generations
+from catalog.index.door import view_of
 from catalog.index.lease import Lease
 from catalog.index.portable import carried_pages, document_from
 from crawlers.discovery.library import add_servers
@@ -72,7 +72,7 @@ def installed(found: list[Server], one_site: str | None) -> Iterator[Installatio
 
 def publish_separately(joined: Installation, separate: Installation) -> None:
     """Both get the very same pages."""
-    lines = list(carried_pages(joined.engine, live_generations(joined.engine)["all"]))
+    lines = list(carried_pages(joined.engine, view_of(joined.engine, "all", joined.config.site("all"))))
     for name, table in separate.config.sites.items():
         own = [document_from(line, name) for line in lines if json.loads(line)["url"].startswith(table.start[0])]
         run = create_run(separate.engine, name, table)
