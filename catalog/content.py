@@ -43,6 +43,7 @@ class Content(msgspec.Struct, omit_defaults=True):
     robots: list[str] = []  # the content of each robots or siteseek meta tag
     has_scripts: bool = False
     note: str = ""  # what the owner should know, such as why there is no text
+    file_name: str = ""  # of a download, as Content-Disposition gives it
     masked: dict[str, str] = {}  # the text of each block with data-nosnippet in it, and what may be shown of that
 
 

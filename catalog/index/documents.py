@@ -57,7 +57,7 @@ def _fields(page: Page) -> dict[str, Any]:
         "host": address.hostname,
         "description": content.description,
         "keywords": content.keywords,
-        "file_name": _readable(_file_name(address.path)),
+        "file_name": f"{content.file_name} {_readable(_file_name(address.path))}".strip(),
         "url_words": _readable(f"{address.path} {address.query}").strip(),
         "link_texts": page.link_texts,
         "headings": _distinct(block.text[:MAX_LABEL] for block in labels if block.kind in _HEADINGS),

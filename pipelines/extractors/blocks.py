@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from catalog.content import Block, Content
+from pipelines.extractors.typography import LOWERED, RAISED, close_up, part_marks
 
 MAX_CHARACTERS = 10_000_000
 BLOCK_CHARACTERS = 2000
@@ -27,6 +28,8 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|[\f\u2029]")
 def clean(text: str) -> str:
     """Valid Unicode on one line, with single spaces, spelled as it would be typed."""
     if not (text.isascii() and text.isprintable()):
+        if RAISED in text or LOWERED in text:
+            text = part_marks(text)
         if _SURROGATE.search(text):
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         text = _SPACE_LIKE.sub(" ", _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)))
@@ -60,7 +63,7 @@ class Outline:
             self.add_heading(name)
 
     def add_heading(self, text: str, level: int = 2) -> None:
-        if len(text := clean(text)) > HEADING_CHARACTERS:
+        if len(text := clean(close_up(text))) > HEADING_CHARACTERS:
             self.add(text)  # a paragraph in a heading's style
         elif text:
             self._heading = text

@@ -6,6 +6,7 @@ from pipelines.extractors.base import ExtractionError, Source, TooLarge, Unsuppo
 from pipelines.extractors.blocks import clean
 from pipelines.extractors.formats import registry
 from pipelines.extractors.formats.detection import detect
+from pipelines.extractors.leftovers import drop_leftover_title
 from sites.site import Site
 
 
@@ -26,7 +27,9 @@ def extract(source: Source, site: Site) -> Content:
         raise unreadable(error) from error
     if format_ not in registry.BUILT_IN:
         _clean_blocks(content)
+    content.file_name = metadata.file_name(source.file_name)
     metadata.tidy(content)
+    drop_leftover_title(content)
     if not content.blocks and not content.note:
         content.note = "It holds no text."
     return content

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from urllib.parse import unquote
 
 from catalog.content import Content
 from pipelines.extractors.blocks import clean
@@ -13,8 +14,9 @@ _JUNK_TITLE = re.compile(
     r"""
       microsoft\ (?:office\ )?(?:word|powerpoint|excel|visio|publisher|outlook)(?:\ -\ .*|\ document)?
     | .*\S\.(?:do[ct][xm]?|xls[xmb]?|pp[ts][xm]?|od[tspg]|pdf|rtf|indd|qx[dp]|pmd|p65|cdr|psd|dvi|eps|wpd|dwg|vsdx?
-        |tmp|prn|tiff?|jpe?g|png)(?:\ \(.*\)|\ \[.*\])?
+        |ind[bt]|idml|qxt|sla|afpub|pm[3-7]|wps|xps|odg|mif|tmp|prn|tiff?|jpe?g|png)(?:\ \(.*\)|\ \[.*\])?
     | \S+\.(?:txt|csv|html?|pub|ai|fm|tex|ps)  # With spaces it may be a real title: "Writing a robots.txt".
+    | .+[_:]layout\ \d+(?:\.qx[dp].*)?  # QuarkXPress adds the name of the layout to that of the file.
     | (?:[a-z]:\\|\\\\|file:|https?://|/(?:home|users|tmp|var)/).*
     | \(?(?:untitled|unnamed|unknown|unspecified|anonymous|none|null|no\ (?:slide\ )?title|title|default|blank|normal
         |unbenannt|ohne\ titel|sans\ titre|sin\ título|senza\ titolo|sem\ título|naamloos|без\ названия|無題|无标题
@@ -46,6 +48,11 @@ def title(declared: str) -> str:
     text = clean(declared[:TITLE_CHARACTERS])
     readable = any(map(str.isalnum, text)) and "\ufffd" not in text
     return text if readable and not _JUNK_TITLE.fullmatch(text) else ""
+
+
+def file_name(declared: str) -> str:
+    """Servers also send a whole path, or percent signs where the standard has none."""
+    return clean(unquote(declared)).replace("\\", "/").rpartition("/")[2][:TITLE_CHARACTERS]
 
 
 def language(tag: str) -> str:

@@ -32,7 +32,8 @@ def title_of(url: str, content: Content, link_texts: Sequence[str]) -> str:
     title = "" if _PLACEHOLDER.fullmatch(content.title) else content.title.strip()
     if not title:
         linked, heading = _best_link_text(link_texts), _first_heading(content)
-        title = (heading or linked if content.type == "html" else linked or heading) or _file_name(url)
+        named = heading or linked if content.type == "html" else linked or heading
+        title = named or content.file_name or _file_name(url)
     return title if len(title) <= MAX_TITLE else title[: MAX_TITLE - 1].rsplit(" ", 1)[0] + "…"
 
 
@@ -48,9 +49,9 @@ def _is_name(text: str) -> bool:
 
 
 def _first_heading(content: Content) -> str:
-    """A heading that is all link is the site's name or part of a menu. A web page's h1 beats those before it."""
-    headings = [block for block in content.blocks if block.kind in _HEADINGS]
-    if content.type == "html":
+    """A heading that is all link is the site's name or part of a menu. An h1 beats those before it."""
+    headings = [block for block in content.blocks if block.kind in _HEADINGS and block.text not in content.masked]
+    if content.type in ("html", "pdf"):  # in Word, the level of a heading says less than its place
         headings.sort(key=lambda block: (block.linked >= len(block.text), block.kind != "h1"))
     return headings[0].text if headings else ""
 

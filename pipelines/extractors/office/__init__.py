@@ -42,7 +42,7 @@ def extract_doc(source: Source, site: Site) -> Content:
     if signatures.xml_root(source.body):
         return flat_xml.read_document(source.body)
     if signatures.is_web_archive(source.body):
-        return mail.read_message(source, site, "doc")
+        return mail.read_web_archive(source, site)
     return ole.describe(_read_flow(source.body, "doc"), source.body)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from pipelines.extractors.blocks import Outline
+from pipelines.extractors.typography import LOWERED, RAISED
 
 MASTER_SECTION = "Slide Master"  # the library's name for the text that every slide shows
 
@@ -17,11 +18,12 @@ _FILE_NAME = re.compile(r".*\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|svg)", re.I | re
 
 
 class Node(msgspec.Struct, gc=False):
-    """Any element of the tree. Pictures and formatting are skipped while it is parsed."""
+    """Any element of the tree. Pictures and most formatting are skipped while it is parsed."""
 
     type: str = ""
     text: str = ""
     level: int = 2
+    vertical_align: str | None = None
     alt_text: str | None = None
     caption: str | None = None
     content: "list[Node] | str" = ""
@@ -108,7 +110,7 @@ def _text(node: Node) -> str:
 
 def _pieces(node: Node) -> Iterator[str]:
     if node.type == "text":
-        yield node.text
+        yield RAISED + node.text + LOWERED if node.vertical_align == "superscript" else node.text
     elif node.alt_text:
         if not (_OBJECT_LABEL.fullmatch(node.alt_text) or _FILE_NAME.fullmatch(node.alt_text)):
             yield f" {node.alt_text} "

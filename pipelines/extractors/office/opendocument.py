@@ -1,5 +1,6 @@
 """OpenDocument text, spreadsheets and presentations, zipped or as one XML file."""
 
+import re
 from collections.abc import Iterator
 
 from catalog.content import Content
@@ -7,6 +8,7 @@ from pipelines.extractors.base import Locked, Source
 from pipelines.extractors.blocks import Outline
 from pipelines.extractors.formats import signatures
 from pipelines.extractors.office.package import Element, Package, attribute, describe, parse_xml
+from pipelines.extractors.typography import LOWERED, RAISED
 from sites.site import Site
 
 _PARAGRAPHS = {"p", "h"}
@@ -18,6 +20,7 @@ _NEVER_SHOWN = {
     *("page-number", "page-count", "sheet-name", "forms", "content-validations", "scripts", "index-title-template"),
 }
 _ALT_TEXT = {"title", "desc"}
+_ABOVE_THE_LINE = re.compile(r"super|[1-9]")
 _MARGINS = [f"{{*}}{part}{pages}" for part in ("header", "footer") for pages in ("", "-left", "-first")]
 
 
@@ -45,6 +48,7 @@ def _extract(body: bytes, site: Site, type_: str) -> Content:
         styles, properties = package.optional_xml("styles.xml"), package.optional_xml("meta.xml")
         embedded = [package.optional_xml(name) for name in package.names() if name.endswith("/content.xml")]
 
+    _mark_superscript(document, styles)
     outline = Outline()
     for part in document.iterfind("{*}body/*"):
         {"odt": _add_children, "ods": _add_sheets, "odp": _add_slides}[type_](part, outline)
@@ -60,6 +64,18 @@ def _extract(body: bytes, site: Site, type_: str) -> Content:
     content.language = next(filter(None, (attribute(style, "language") for style in default_text)), "")
     meta = properties.find("{*}meta")
     return content if meta is None else describe(content, meta)
+
+
+def _mark_superscript(document: Element, styles: Element) -> None:
+    raised = {
+        attribute(properties.getparent(), "name")
+        for part in (document, styles)
+        for properties in part.iterfind("*/{*}style/{*}text-properties")
+        if _ABOVE_THE_LINE.match(attribute(properties, "text-position"))
+    }
+    for span in document.iter("{*}span") if raised else ():
+        if span.text and attribute(span, "style-name") in raised:
+            span.text = RAISED + span.text + LOWERED
 
 
 def _add_sheets(spreadsheet: Element, outline: Outline) -> None:

@@ -7,6 +7,7 @@ from catalog.content import Content
 from pipelines.extractors.base import ExtractionError, Source, TooLarge
 from pipelines.extractors.blocks import Outline
 from pipelines.extractors.office.code_pages import codec
+from pipelines.extractors.typography import LOWERED, RAISED
 from sites.site import Site
 
 MAX_DEPTH = 1000
@@ -62,6 +63,7 @@ class _Group:
     level: int = 0
     hidden: bool = False
     deleted: bool = False
+    raised: bool = False
 
 
 def extract_rtf(source: Source, site: Site) -> Content:
@@ -141,7 +143,7 @@ class _Reader:
 
     def _write(self, text: str) -> None:
         if self._group.story and not (self._group.hidden or self._group.deleted):
-            self._group.story.pieces.append(text)
+            self._group.story.pieces.append(RAISED + text + LOWERED if self._group.raised else text)
 
     def _take_brace(self, brace: bytes) -> bool:
         """Returns whether it closes the document."""
@@ -178,7 +180,7 @@ class _Reader:
     def _enter_destination(self, word: str) -> bool:
         group = self._group
         if word in _ASIDES:
-            group.story, group.hidden, group.level = _Story(), False, 0
+            group.story, group.hidden, group.raised, group.level = _Story(), False, False, 0
             self.asides.append(group.story)
         elif word in _PROPERTIES:
             # Of the two copies in a \upr group, the second is Unicode.
@@ -199,7 +201,9 @@ class _Reader:
             case "f":
                 group.font = number
             case "plain":
-                group.font, group.hidden, group.deleted = None, False, False
+                group.font, group.hidden, group.deleted, group.raised = None, False, False, False
+            case "super" | "sub" | "nosupersub":
+                group.raised = word == "super" and number != 0
             case "pard":
                 group.level = 0
             case "outlinelevel" if number is not None and 0 <= number < 9:

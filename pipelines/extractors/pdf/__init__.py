@@ -4,9 +4,11 @@ import re
 import time
 
 from catalog.content import Content
+from pipelines.extractors.attachments import add_attachments
 from pipelines.extractors.base import ExtractionError, Locked, Source
 from pipelines.extractors.blocks import Outline
 from pipelines.extractors.pdf import layout, pdfium, plumber, scans
+from pipelines.extractors.pdf.attached import attached_files
 from pipelines.extractors.pdf.model import Pdf
 from sites.site import Site
 
@@ -23,6 +25,7 @@ def extract_pdf(source: Source, site: Site) -> Content:
         if not outline.blocks and not outline.note:
             raise ExtractionError("The PDF is damaged or cut short: none of its text can be read.")
         outline.note = outline.note or "The PDF is damaged or cut short, so some of its text may be missing."
+    add_attachments(attached_files(source.body, pdf), source.url, site, outline, started)
     content = outline.content("pdf")
     content.title = pdf.info.get("Title", "")
     content.description = pdf.info.get("Subject", "")

@@ -10,15 +10,18 @@ from pipelines.extractors.pdf.model import BROKEN_WORD, Line, Pdf
 
 HEADING_SCALE = 1.18  # times the size of the body text
 PARAGRAPH_CHARACTERS = 600  # A paragraph this long ends with the next line that ends a sentence.
+MARGIN_LINES = 4  # A header or a footer may stand between the halves of a word.
 
 _SENTENCE_ENDS = tuple(".!?。！？")
 _UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uff9f"
 _BREAK_IN_UNSPACED_TEXT = re.compile(f"\n(?<=[{_UNSPACED}]\n)(?=[{_UNSPACED}])|\xad\n")
 _HALVES = re.compile(rf"(?<!\w)(\w++){BROKEN_WORD}\s*(?=(\w+))")
+_FIRST_HALF = re.compile(r"[^\W\d_][-\u2010\xad]$")
 _WORD = re.compile(rf"[\w{BROKEN_WORD}-]+")
 
 
 def add_pages(pdf: Pdf, outline: Outline) -> None:
+    _gather_broken_words(pdf)
     sizes: Counter[float] = Counter()
     for page in pdf.pages:
         for line in page.lines:
@@ -43,6 +46,23 @@ def add_pages(pdf: Pdf, outline: Outline) -> None:
                     outline.add(join(paragraph))
         for remark in page.remarks:
             outline.add(remark)
+
+
+def _gather_broken_words(pdf: Pdf) -> None:
+    """Those that the reader has left: at the end of a page, or with a typographer's hyphen."""
+    for page, following in itertools.zip_longest(pdf.pages, pdf.pages[1:]):
+        for position, line in enumerate(page.lines):
+            if not _FIRST_HALF.search(line.text[-2:]):
+                continue
+            places = [(page.lines, position + 1)]
+            if following and position >= len(page.lines) - MARGIN_LINES:
+                places += [(following.lines, n) for n in range(MARGIN_LINES)]
+            for lines, n in places:
+                if n < len(lines) and lines[n].size == line.size and lines[n].text[:1].islower():
+                    half, _, rest = lines[n].text.partition(" ")
+                    page.lines[position] = Line(line.text[:-1] + BROKEN_WORD + half, line.size)
+                    lines[n] = Line(rest, line.size)
+                    break
 
 
 def _has_words(line: Line) -> bool:
@@ -73,6 +93,7 @@ def _joiner(pdf: Pdf) -> Callable[[list[str]], str]:
             f"{first}-{second}" in vocabulary
             or (not halves[2][0].islower() and not (halves[1].isupper() and halves[2].isalpha()))
             or all(len(half) > 2 and half in vocabulary for half in (first, second))
+            or (len(first) > 3 and len(second) > 7 and second in vocabulary)
         )
         return halves[1] + "-" * compound
 

@@ -27,6 +27,7 @@ class Page:
     remarks: list[str] = field(default_factory=list)  # comments, and what was typed into a form
     scanned: bool = False
     damaged: bool = False
+    has_files: bool = False  # pinned to it
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """Reads a PDF with PDFium, the fast reader."""
 
+import bisect
 import ctypes
 import functools
 import math
@@ -13,10 +14,13 @@ from pypdfium2 import raw
 
 from pipelines.extractors.base import Locked
 from pipelines.extractors.blocks import MAX_CHARACTERS
-from pipelines.extractors.pdf import xfa
+from pipelines.extractors.pdf import glyphs, xfa
 from pipelines.extractors.pdf.model import BROKEN_WORD, NEEDS_PASSWORD, STAMP_CHARACTERS, Line, Page, Pdf
+from pipelines.extractors.typography import part_marks
 
 _FIELDS_WITH_TEXT = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_LINE_END = re.compile(f"\r\n|[\x02{BROKEN_WORD}]")
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -30,13 +34,13 @@ def read(body: bytes) -> Pdf:
     with document:
         document.init_forms()
         info = {
-            key: _string(raw.FPDF_GetMetaText, document, key.encode())
+            key: string_of(raw.FPDF_GetMetaText, document, key.encode())
             for key in ("Title", "Subject", "Keywords", "ModDate", "CreationDate")
         }
         pages = [Page(form)] if (form := xfa.form_lines(document)) else list(_pages(document))
-        bookmarks = [(_string(raw.FPDFBookmark_GetTitle, mark), _target(mark)) for mark in document.get_toc()]
+        bookmarks = [(string_of(raw.FPDFBookmark_GetTitle, mark), _target(mark)) for mark in document.get_toc()]
         _add_telling_bookmarks(bookmarks, pages)
-        return Pdf(pages, info, _string(raw.FPDFCatalog_GetLanguage, document), {title for title, _ in bookmarks})
+        return Pdf(pages, info, string_of(raw.FPDFCatalog_GetLanguage, document), {title for title, _ in bookmarks})
 
 
 def _target(bookmark: pypdfium2.PdfBookmark) -> int:
@@ -70,7 +74,9 @@ def _pages(document: pypdfium2.PdfDocument) -> Iterator[Page]:
             continue
         text = text_page.get_text_range()
         characters += len(text)
-        yield Page(list(_lines(text, text_page.raw)), list(_remarks(page.raw, document.formenv)), _is_scan(page, text))
+        result = Page(list(_lines(text, text_page.raw)), scanned=_is_scan(page, text))
+        _add_annotations(page.raw, document.formenv, result)
+        yield result
         page.close()
 
 
@@ -92,50 +98,76 @@ def _upright_text(page: pypdfium2.PdfPage) -> pypdfium2.PdfTextPage:
 
 
 def _lines(text: str, text_page: Any) -> Iterator[Line]:
-    matrix = raw.FS_MATRIX()
+    matrix, rectangle = raw.FS_MATRIX(), raw.FS_RECTF()
+    wide = [character.start() for character in _TWO_UNITS.finditer(text)]  # PDFium counts UTF-16 units.
+
+    def index_of(position: int) -> int:
+        return int(raw.FPDFText_GetCharIndexFromTextIndex(text_page, position + bisect.bisect_left(wide, position)))
 
     def size_at(position: int) -> float:
-        index = raw.FPDFText_GetCharIndexFromTextIndex(text_page, position)
-        if not raw.FPDFText_GetMatrix(text_page, index, matrix):
+        if not raw.FPDFText_GetMatrix(text_page, index := index_of(position), matrix):
             return 0
         return float(round(raw.FPDFText_GetFontSize(text_page, index) * math.hypot(matrix.c, matrix.d), 1))
 
-    start, last_size = 0, 0.0
-    for line in text.split("\r\n"):
-        # PDFium counts UTF-16 units.
-        length = len(line) if line.isascii() else len(line.encode("utf-16-le")) // 2
+    @functools.cache
+    def box_at(position: int) -> glyphs.Box:
+        if not raw.FPDFText_GetLooseCharBox(text_page, index_of(position), rectangle):
+            return glyphs.Box(0, 0, 0, 0)
+        return glyphs.Box(rectangle.left, rectangle.bottom, rectangle.right, rectangle.top)
+
+    edits = glyphs.edits(text, box_at)
+    edited = sorted(edits)
+    last_size = 0.0
+    for start, end in _line_spans(text, box_at):
+        line = text[start:end]
         if words := line.strip():
-            size = size_at(start + len(line) - len(line.lstrip()))
+            size = size_at(end - len(line.lstrip()))
             if size != last_size:
                 # A large first letter makes no heading, and a small footnote mark makes no small line.
-                size = size_at(start + length // 2 + (line[len(line) // 2] == " ")) or size
+                size = size_at(start + len(line) // 2 + (line[len(line) // 2] == " ")) or size
             last_size = size
-            yield Line(words.replace("\x02", BROKEN_WORD), size)
+            if bisect.bisect_left(edited, start) < bisect.bisect_left(edited, end):
+                words = part_marks("".join(edits.get(n, text[n]) for n in range(start, end))).strip()
+            words = words.replace("\x02", BROKEN_WORD)
+            yield Line(words[:-1] + "-" if words.endswith(BROKEN_WORD) else words, size)
         else:
             yield Line("")
-        start += length + 2
 
 
-def _remarks(page: Any, form: Any) -> Iterator[str]:
+def _line_spans(text: str, box: glyphs.Boxes) -> Iterator[tuple[int, int]]:
+    """After a hyphen PDFium joins the next line, even if that is the page's footer."""
+    start = 0
+    for end in _LINE_END.finditer(text):
+        if end[0] == "\r\n":
+            yield start, end.start()
+        elif end.start() and (above := box(end.start() - 1)).bottom - box(end.end()).top > 1.5 * above.height:
+            yield start, end.end()
+        else:
+            continue
+        start = end.end()
+    yield start, len(text)
+
+
+def _add_annotations(page: Any, form: Any, result: Page) -> None:
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         hidden = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
-        if not hidden and kind not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
-            is_field = kind == raw.FPDF_ANNOT_WIDGET
-            yield (
-                _typed(annotation, form) if is_field else _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
-            )
+        result.has_files |= kind == raw.FPDF_ANNOT_FILEATTACHMENT
+        if not hidden and kind == raw.FPDF_ANNOT_WIDGET:
+            result.remarks.append(_typed(annotation, form))
+        elif not hidden and kind not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
+            result.remarks.append(string_of(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
         raw.FPDFPage_CloseAnnot(annotation)
 
 
 def _typed(widget: Any, form: Any) -> str:
     """The text in a form's field. A field that is shown in several places keeps it apart from its widgets."""
     if form and raw.FPDFAnnot_GetFormFieldType(form, widget) in _FIELDS_WITH_TEXT:
-        return _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+        return string_of(raw.FPDFAnnot_GetFormFieldValue, form, widget)
     # The state of a check box is a name, not a string.
     is_text = raw.FPDFAnnot_GetValueType(widget, b"V") != raw.FPDF_OBJECT_NAME
-    return _string(raw.FPDFAnnot_GetStringValue, widget, b"V") if is_text else ""
+    return string_of(raw.FPDFAnnot_GetStringValue, widget, b"V") if is_text else ""
 
 
 def _is_scan(page: pypdfium2.PdfPage, text: str) -> bool:
@@ -149,7 +181,7 @@ def _is_scan(page: pypdfium2.PdfPage, text: str) -> bool:
     return bool(covered > page.get_width() * page.get_height() / 2)
 
 
-def _string(function: Callable[..., int], *arguments: Any) -> str:
+def string_of(function: Callable[..., int], *arguments: Any) -> str:
     """Call one of the functions that first tell the size of a UTF-16 string, then fill a buffer with it."""
     size = function(*arguments, None, 0)
     buffer = (ctypes.c_ushort * (size // 2 + 1))()

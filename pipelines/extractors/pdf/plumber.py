@@ -9,11 +9,12 @@ from typing import Any
 
 from pypdfium2 import PdfiumError
 
-from pipelines.extractors.pdf import pdfium
+from pipelines.extractors.pdf import glyphs, pdfium
 from pipelines.extractors.pdf.model import STAMP_CHARACTERS, Line, Page, Pdf, lines_of
 
 # Drawing order keeps columns apart, and a gap that is relative to the type finds the spaces of tightly set text.
-_WORDS = {"use_text_flow": True, "x_tolerance_ratio": 0.15}
+_SPACE = 0.15
+_WORDS = {"use_text_flow": True, "x_tolerance_ratio": _SPACE}
 _UNMAPPED_GLYPH = re.compile(r"\(cid:\d+\)")
 
 
@@ -33,13 +34,38 @@ def _page(page: Any, by_pdfium: Callable[[], list[Page]]) -> Page:
         with contextlib.suppress(PdfiumError, IndexError):
             page.close()
             return by_pdfium()[int(page.page_number) - 1]
-    lines = list(_lines(page))
+    lines = list(_lines(_mended(page)))
     characters = sum(len(line.text) for line in lines)
     covered = sum(image["width"] * image["height"] for image in page.images)
     scanned = bool(page.objects) if not characters else covered > page.width * page.height / 2
     result = Page(lines, list(_remarks(page)), scanned and characters <= STAMP_CHARACTERS)
+    result.has_files = any("FS" in annotation for annotation in _annotations(page))
     page.close()
     return result
+
+
+def _mended(page: Any) -> Any:
+    """pdfplumber makes words from the characters and their places, so the edits are made to those."""
+    characters: list[dict[str, Any]] = []
+    last = None
+    for character in page.chars:
+        if last and abs(character["top"] - last["top"]) > last["size"]:
+            characters.append({**last, "text": "\n"})
+        elif last and character["x0"] - last["x1"] > _SPACE * last["size"]:
+            characters.append({**last, "text": " "})
+        characters.append(last := character)
+
+    def box_at(position: int) -> glyphs.Box:
+        return glyphs.Box(*(characters[position][side] for side in ("x0", "y0", "x1", "y1")))
+
+    text = "".join(character["text"][:1] or " " for character in characters)
+    edits = glyphs.edits(text, box_at)
+    for position, edit in sorted(edits.items(), reverse=True):
+        characters[position]["text"] = edit + characters[position]["text"][1:]
+        if text[position] == " ":  # the gap closes
+            following = characters[position + 1]
+            characters[position - 1]["x1"] = characters[position]["x0"] = following["x0"]
+    return page.filter(lambda thing: thing.get("text") != "") if edits else page
 
 
 def _lines(page: Any) -> Iterator[Line]:
@@ -58,11 +84,17 @@ def _lines(page: Any) -> Iterator[Line]:
             yield Line(" ".join(line.text for line in lines_of(_UNMAPPED_GLYPH.sub("", " ".join(filter(None, row))))))
 
 
+def _annotations(page: Any) -> list[dict[str, Any]]:
+    from pdfminer.pdftypes import resolve1
+
+    return [entry for entry in map(resolve1, resolve1(page.page_obj.annots) or []) if isinstance(entry, dict)]
+
+
 def _remarks(page: Any) -> Iterator[str]:
     from pdfminer.pdftypes import resolve1
 
-    for annotation in map(resolve1, resolve1(page.page_obj.annots) or []):
-        if isinstance(annotation, dict) and not resolve1(annotation.get("F", 0)) & 2:  # 2 hides it
+    for annotation in _annotations(page):
+        if not resolve1(annotation.get("F", 0)) & 2:  # 2 hides it
             yield _text(resolve1(annotation.get("V") or annotation.get("Contents")))
 
 

@@ -32,6 +32,7 @@ def test_text_keeps_its_page(reader):
         (["e-mail and e-", "mail again"], "e-mail and e-mail again"),
         (["data base database data-", "base again"], "data base database database again"),
         (["known as well, well-", "known too"], "known as well, well-known too"),
+        (["regulatory and self-", "regulatory"], "regulatory and self-regulatory"),
         (["GOVERN-", "MENT"], "GOVERNMENT"),
         (["from 1990-", "1995"], "from 1990- 1995"),
     ],

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from hypothesis import given
@@ -66,6 +67,28 @@ def test_markdown_is_read_as_rendered(newline):
         ("print(1)", "code"),
     ]
     assert (content.title, content.date, content.keywords) == ("Guide: leave", "2024-05-06", "pay, time-off")
+
+
+@pytest.mark.parametrize("depth", [19, 20, 21, 40, 60])
+@pytest.mark.parametrize(
+    "line",
+    [
+        lambda n: "  " * n + f"- w{n}",
+        lambda n: "   " * n + f"1. w{n}",
+        lambda n: ">" * (n + 1) + f" w{n}",
+        lambda n: "> - " * (n + 1) + f"w{n}",
+        lambda n: "[" * n + f"*w{n}*" + "](a)" * n,
+    ],
+)
+def test_markdown_of_any_depth_loses_no_word(line, depth):
+    text = "\n".join(map(line, range(depth))) + "\n- back\n\n# After\n"
+    content = read(text, "a.md")
+    assert re.findall(r"w\d+|back", " ".join(texts(content))) == [*(f"w{n}" for n in range(depth)), "back"]
+    assert (content.blocks[-1].text, content.blocks[-1].kind) == ("After", "h1")
+
+
+def test_a_tag_that_markdown_only_mentions_hides_nothing():
+    assert texts(read("Set the <title> tag\n\n<style>p {}</style>\n\nmore", "a.md")) == ["Set the <title> tag", "more"]
 
 
 def test_mail_is_decoded():
