@@ -88,10 +88,14 @@ def _sitemap(base: str, text: str, kind: str) -> Listing:
             else:
                 listing.pages[url] = _date(entry.get("lastmod", ""))
     # Many generators stamp every page with the present time, which would rewrite the whole index at each crawl.
-    yesterday = (datetime.now(UTC) - timedelta(days=1)).date().isoformat()
+    yesterday = _day(-1)
     if all(date >= yesterday for date in listing.pages.values() if date):
         listing.pages = dict.fromkeys(listing.pages, "")
     return listing
+
+
+def _day(days_from_now: int) -> str:
+    return (datetime.now(UTC) + timedelta(days=days_from_now)).date().isoformat()
 
 
 def _date(text: str) -> str:
@@ -109,6 +113,17 @@ def _feed(base: str, body: bytes) -> Listing:
     feed = feedparser.parse(
         io.BytesIO(body), response_headers={"content-location": base}, sanitize_html=False, resolve_relative_uris=False
     )
-    links = (link.get("href", "") for entry in feed.entries[:MAX_URLS] for link in entry.get("links", ()))
-    guids = (entry.get("link", "") for entry in feed.entries[:MAX_URLS])
-    return Listing("feed", {url: "" for link in (*guids, *links) if link and (url := absolute(base, link))})
+    listing, latest = Listing("feed"), _day(2)
+    for entry in feed.entries[:MAX_URLS]:
+        # As a plain dictionary, since the library gives the one date for the other, with a warning.
+        moment = dict.get(entry, "updated_parsed") or dict.get(entry, "published_parsed")
+        date = _date("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*moment)) if moment else ""
+        own = [link.get("href", "") for link in entry.get("links", ()) if link.get("rel") in ("alternate", "enclosure")]
+        for link in (entry.get("link", ""), *(link.get("href", "") for link in entry.get("links", ()))):
+            if link and (url := absolute(base, link)):
+                # An entry that leads to a place in a page, as a comment does, says nothing of the page's age.
+                is_its_date = (link in own or link == entry.get("link")) and "#" not in link
+                listing.pages[url] = max(listing.pages.get(url, ""), date if is_its_date and date < latest else "")
+    if len(dates := set(listing.pages.values()) - {""}) == 1 and len(feed.entries) > 1 and max(dates) >= _day(-1):
+        listing.pages = dict.fromkeys(listing.pages, "")  # the time at which the feed was made
+    return listing

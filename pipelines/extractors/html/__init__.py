@@ -8,9 +8,11 @@ from w3lib.encoding import html_to_unicode
 from catalog.content import Content
 from pipelines.extractors.base import Source
 from pipelines.extractors.html.addresses import Addresses
+from pipelines.extractors.html.cloaked import may_have_cloaked_addresses, restore_addresses
 from pipelines.extractors.html.declarations import read_declarations, read_refresh
 from pipelines.extractors.html.flex import may_have_flex, part_flex_items
 from pipelines.extractors.html.nesting import check_nesting
+from pipelines.extractors.html.shadow import expose_shadows, fill_slots, may_have_shadows
 from pipelines.extractors.html.spans import without_plain_spans
 from pipelines.extractors.html.steering import Steering
 from pipelines.extractors.html.walk import Walk
@@ -30,8 +32,14 @@ def extract_html(source: Source, site: Site) -> Content:
     has_flex = may_have_flex(markup)
     if not (has_flex or site.include_selectors or site.exclude_selectors):
         markup = without_plain_spans(markup)
+    if has_shadows := may_have_shadows(markup):
+        markup = expose_shadows(markup)
     check_nesting(markup)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    if has_shadows:
+        fill_slots(tree)
+    if may_have_cloaked_addresses(markup):
+        restore_addresses(tree)
     if has_flex:
         part_flex_items(tree)
     walk = Walk(tree, Steering(tree, markup, site))
@@ -40,6 +48,6 @@ def extract_html(source: Source, site: Site) -> Content:
     addresses = Addresses(source.url, walk.base, encoding, root_of_file(site, source.url))
     content = Content("html", blocks=walk.writer.blocks, links=addresses.resolve_links(walk.writer.links))
     content.masked = walk.writer.masked
-    read_declarations(tree, walk.declarations, addresses, content)
+    read_declarations(tree, walk.declarations, walk.labelled, addresses, content)
     read_refresh(source.refresh, addresses, content)  # a browser obeys the header before the tag
     return content

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from catalog.content import Content, Link
 from pipelines.extractors.html.addresses import Addresses
-from pipelines.extractors.html.dates import declared_date
+from pipelines.extractors.html.dates import own_date
 from pipelines.extractors.html.elements import CONTAINERS
 from pipelines.extractors.html.visibility import Attributes
 from pipelines.extractors.html.writer import tidy
@@ -15,15 +15,18 @@ MAX_DECLARED = 2000
 
 # A stray tag can push the title into the body. Any other title labels a drawing.
 _HOLDS_TITLE = CONTAINERS | {"head", "body", "font"}
+_META_KEYS = ("name", "property", "http-equiv", "itemprop")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)[\s;,]+(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL | re.ASCII)
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 
 
-def read_declarations(tree: LexborHTMLParser, nodes: list[LexborNode], addresses: Addresses, content: Content) -> None:
+def read_declarations(
+    tree: LexborHTMLParser, nodes: list[LexborNode], labelled: list[LexborNode], addresses: Addresses, content: Content
+) -> None:
     """Fills in the content from the page's title, meta, link and script elements. The first of a name counts."""
     meta: dict[str, str] = {}
-    linked_data = []
+    linked_data, items = [], []
     for node in nodes:
         attributes = node.attributes
         if node.tag == "title":
@@ -38,7 +41,11 @@ def read_declarations(tree: LexborHTMLParser, nodes: list[LexborNode], addresses
             elif kind in ("", "module") or "script" in kind:
                 content.has_scripts = True
         elif value := (attributes.get("content") or "").strip():
-            for name in {_word(attributes, key) for key in ("name", "property", "http-equiv", "itemprop")}:
+            # In the body, a date that is microdata may be that of a comment.
+            if "date" in _word(attributes, "itemprop") and node.parent and node.parent.tag != "head":
+                items.append(node)
+                continue
+            for name in {_word(attributes, key) for key in _META_KEYS}:
                 if name in ("robots", "siteseek"):
                     content.robots.append(value)
                 # A refresh in <noscript> leads to a page that asks for JavaScript.
@@ -49,7 +56,7 @@ def read_declarations(tree: LexborHTMLParser, nodes: list[LexborNode], addresses
     content.description = _first(meta, "description", "og:description", "dc.description", "dcterms.description")
     content.keywords = _first(meta, "keywords", "dc.subject", "dcterms.subject")
     content.language = _language(tree, meta)
-    content.date = declared_date(meta, linked_data)
+    content.date = own_date(tree, meta, linked_data, [*items, *labelled], content)
     read_refresh(meta.get("refresh", ""), addresses, content)
 
 

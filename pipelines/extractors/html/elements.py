@@ -27,6 +27,8 @@ SILENT = frozenset({
 
 DECLARATIONS = frozenset({"link", "meta", "script", "title"})
 
+DATES = frozenset({"time", "relative-time", "abbr"})
+
 # The attribute that holds the address of what an element embeds.
 EMBEDS = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
 

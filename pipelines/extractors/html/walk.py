@@ -8,6 +8,7 @@ from pipelines.extractors.html.containers import Container
 from pipelines.extractors.html.steering import Steering
 from pipelines.extractors.html.visibility import Attributes, Visibility, class_hides, class_matters, is_styled_as_block
 from pipelines.extractors.html.writer import MAX_LINK_TEXT, ROW_START, Writer, tidy
+from pipelines.extractors.typography import LOWERED, RAISED
 
 IGNORE_ATTRIBUTE = "data-siteseek-ignore"
 _NO_SNIPPET = "data-nosnippet"
@@ -16,7 +17,7 @@ _MAY_SILENCE = frozenset({"hidden", "style", IGNORE_ATTRIBUTE})
 _CONTACT_SCHEMES = ("mailto:", "tel:")
 
 # What to do when an element ends.
-_BLOCK, _LINK, _BOX, _TERM, _MASK, _SILENCE, _INCLUSION = (1 << n for n in range(7))
+_BLOCK, _LINK, _BOX, _RAISE, _TERM, _MASK, _SILENCE, _INCLUSION = (1 << n for n in range(8))
 # Those flags, the container and the kind to go back to, and the run at which the element began.
 _Ending = tuple[int, Container, str, int]
 _PARAGRAPH_END: _Ending = (_BLOCK, Container(), "", 0)
@@ -30,6 +31,7 @@ class Walk:
     def __init__(self, tree: LexborHTMLParser, steering: Steering) -> None:
         self.writer = Writer()
         self.declarations: list[LexborNode] = []
+        self.labelled: list[LexborNode] = []  # the elements that may mark up a date
         self.base = ""
         self._tree = tree
         self._steering = steering
@@ -90,6 +92,8 @@ class Walk:
     def _open(self, node: LexborNode, tag: str, attributes: Attributes) -> _Ending | None:
         writer = self.writer
         container, kind, flags = self._container, writer.kind, 0
+        if tag in elements.DATES or "itemprop" in attributes or "property" in attributes:
+            self.labelled.append(node)
         if (
             tag in elements.SILENT
             or tag == "dialog"
@@ -116,8 +120,12 @@ class Walk:
         elif attributes and self._reading and is_styled_as_block(attributes):
             flags |= _BOX
             writer.runs.append(" ")
+        elif tag == "sup" or (attributes and "super" in (attributes.get("style") or "")):
+            flags |= _RAISE
         if (name := attributes.get("id")) and self._reading and tag not in ("html", "body"):
             writer.add_id(name)
+        if flags & _RAISE:
+            writer.runs.append(RAISED)
         if _NO_SNIPPET in attributes:
             flags |= _MASK
             writer.open_mask()
@@ -193,6 +201,8 @@ class Walk:
             self._close_link(following)
         elif flags & _BOX:
             writer.runs.append(" ")
+        elif flags & _RAISE:
+            writer.runs.append(LOWERED)
         elif flags & _TERM:
             self._in_term = False
             writer.add_aside("".join(writer.runs[first_run:]), "term")

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from catalog.content import Block, Link
+from pipelines.extractors.typography import LOWERED, RAISED, part_marks
 
 MAX_LINK_TEXT = 200
 # Anything longer is running text, as after a heading tag that was never closed.
@@ -29,7 +30,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 def tidy(text: str) -> str:
     """On one line, with single spaces and nothing invisible."""
     text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
+    return text if text.isprintable() else " ".join(part_marks(_INVISIBLE.sub("", text)).split())
 
 
 class Writer:
@@ -98,6 +99,9 @@ class Writer:
             self.runs[self._link_start :] = [" "] if self._link_start or self._asides else []
         elif text:
             self._credit(link, text)
+            if len(text) <= 3 and text.isdigit() and link.url[:1] == "#":  # a mark that a style sheet raises
+                self.runs[self._link_start] = RAISED + self.runs[self._link_start]
+                self.runs[-1] += LOWERED
         self._link = None
 
     def end_block(self) -> None:

@@ -75,6 +75,20 @@ def test_the_time_at_which_a_sitemap_was_made_is_no_date_of_its_pages():
     assert mixed[A] and mixed["https://a.example/c"] == "2020-01-01T01:00:00+00:00"
 
 
+def test_a_feed_dates_its_pages_but_a_comment_and_the_present_time_do_not():
+    def rss(*items):
+        entries = "".join(f"<item><link>{link}</link><pubDate>{date}</pubDate></item>" for link, date in items)
+        return list(read(f'<rss version="2.0"><channel>{entries}</channel></rss>').pages.values())
+
+    then, now = "Tue, 05 Mar 2019 10:00:00 +0100", datetime.now(UTC).isoformat()
+    assert rss((A, then), ("/c#comment-3", then), ("/d", "2999-01-01")) == ["2019-03-05T09:00:00+00:00", "", ""]
+    assert rss((A, now), ("/c", now)) == ["", ""]
+    dates = "<published>2019-01-01T00:00:00Z</published><updated>2020-02-02T00:00:00Z</updated>"
+    entry = f'<entry><link href="{A}"/><link rel="related" href="/c"/>{dates}</entry>'
+    atom = read(f'<feed xmlns="http://www.w3.org/2005/Atom">{entry}</feed>')
+    assert atom.pages == {A: "2020-02-02T00:00:00+00:00", "https://a.example/c": ""}
+
+
 def test_a_page_or_text_file_that_mentions_sitemaps_is_none():
     assert read("<html><p>Write <feed> or <urlset> first", expected=False) is None
     assert read(f"{A}\n{B}", expected=False) is None
