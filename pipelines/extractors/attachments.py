@@ -14,6 +14,7 @@ from catalog.content import Content
 from pipelines.extractors.base import ExtractionError, Source, TooLarge, Unsupported, unreadable
 from pipelines.extractors.blocks import Outline, clean
 from pipelines.extractors.dispatch import extract
+from sites.private_keys import holds_private_key, is_key_file
 from sites.site import Site
 
 MAX_FILES = 1000  # at all depths together
@@ -98,6 +99,8 @@ def _add(file: Attachment, url: str, site: Site, outline: Outline, left: _Allowa
         return "Its reader asked for more than extract_megabytes."
     except Exception as error:
         return str(error if isinstance(error, ExtractionError) else unreadable(error))
+    if holds_private_key("\n".join(block.text for block in content.blocks)):
+        return "It holds a private key, and such files are never indexed."
     outline.add(content.title)
     for block in content.blocks:
         if block.kind[0] == "h":
@@ -108,6 +111,8 @@ def _add(file: Attachment, url: str, site: Site, outline: Outline, left: _Allowa
 
 
 def _read(file: Attachment, url: str, site: Site, left: _Allowance) -> Content:
+    if is_key_file(clean(file.name)):
+        raise ExtractionError("By its name it is a private key, and such files are never indexed.")
     body = file.load()
     left.size -= len(body)
     if len(body) > site.max_megabytes * 2**20:

@@ -76,6 +76,13 @@ def test_a_type_that_is_turned_off_stays_out_at_any_depth_and_under_any_name():
     assert "inner" in texts(content) and "salaries" not in texts(content)
 
 
+def test_a_private_key_stays_out():
+    label = "PRIVATE KEY-----\n"
+    key = f"-----BEGIN {label}{'c2VjcmV0' * 8}\n-----END {label}"
+    content = read_mail(mail("body", notes_txt=key.encode("utf-16"), old=mail("inner", key=key.encode())))
+    assert "inner" in texts(content) and "c2VjcmV0" not in " ".join(texts(content)) and "private key" in content.note
+
+
 def test_limits_on_nesting_and_on_the_total():
     message = mail("level 0")
     for level in range(1, attachments.MAX_DEPTH + 2):
