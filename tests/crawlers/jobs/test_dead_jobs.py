@@ -1,9 +1,16 @@
+import json
+import os
+import subprocess
+import threading
+
 import msgspec
+import psutil
 import pytest
 
 from catalog.history.runs import create_run, end_run, get_run, save_run
-from catalog.index.lease import Lease
+from catalog.index.lease import Lease, holder_of
 from crawlers.jobs.dead_jobs import DIED, as_it_stands, end_if_dead
+from tests.support.supervised import eventually
 from tests.support.web import Response
 
 
@@ -44,3 +51,36 @@ def test_the_command_that_saw_its_process_end_needs_no_other_sign(engine, run, h
     as_queued = msgspec.structs.replace(run, state="queued")
     assert end_if_dead(engine, as_queued).state == "queued"
     assert (end_if_dead(engine, as_queued, orphaned=True).detail, len(hook.seen)) == (DIED, 1)
+
+
+@pytest.fixture
+def two_processes(siteseek, new_web):
+    """`siteseek crawl` of two sites, and its second process, whose site does not answer."""
+    if (os.cpu_count() or 1) < 2:
+        pytest.skip("One core gets one process.")
+    quick, slow, over = new_web(), new_web(), threading.Event()
+    quick.add({})
+    slow.fallback = lambda _: over.wait() and Response()
+    siteseek.site(quick, "quick")
+    siteseek.site(slow, "slow")
+    with siteseek.spawn("crawl", "--json", stdout=subprocess.PIPE) as command:
+        try:
+            eventually(lambda: slow.seen)
+            yield command, psutil.Process(holder_of(siteseek.engine, "slow").pid)
+        finally:
+            over.set()
+            command.kill()
+
+
+def test_a_command_reports_the_process_that_it_lost(hook, two_processes):
+    command, second = two_processes
+    second.kill()
+    reports = {report["site"]: (report["state"], report["detail"]) for report in json.load(command.stdout)}
+    assert reports == {"quick": ("published", ""), "slow": ("failed", DIED)}
+    assert [json.loads(seen.body)["site"] for seen in hook.seen] == ["slow"]
+
+
+def test_no_process_outlives_a_command_that_is_killed(siteseek, two_processes):
+    command, _ = two_processes
+    command.kill()
+    assert eventually(lambda: not holder_of(siteseek.engine, "slow"))
