@@ -11,6 +11,7 @@ import msgspec
 from catalog.engine.client import EngineDown
 from catalog.engine.connect import connect
 from catalog.engine.health import cluster_problem
+from catalog.index.store import Store
 from catalog.meaning.files import REPOSITORY, missing_files, model_folder
 from catalog.meaning.model import Model
 from sites.config import Config
@@ -36,7 +37,7 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
     if found := shadows():
         yield Check("installation", "failed", found)
     yield Check("configuration", "ok", f"{config.path} is valid.")
-    yield _attempt("engine", lambda: _engine(config))
+    yield (engine := _attempt("engine", lambda: _engine(config)))
     if config.ranking.meaning:
         yield _attempt("model", partial(_model, config.ranking))
     if config.scrapyd.url:
@@ -48,6 +49,8 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
     for name, site in sites.items():
         if not site.imported:
             yield from _site_checks(name, site)
+            if engine.level == "ok":
+                yield from _silent_starts(config, name)
 
 
 def _site_checks(name: str, site: Site) -> Iterator[Check]:
@@ -61,6 +64,12 @@ def _site_checks(name: str, site: Site) -> Iterator[Check]:
         yield _attempt(f"{name}: browser", lambda: _browser(site))
     if site.ocr:
         yield _attempt(f"{name}: OCR", _tesseract)
+
+
+def _silent_starts(config: Config, name: str) -> Iterator[Check]:
+    for start in Store(connect(config.engine, start=False), name).sweeps().silent:
+        advice = f"{start} yielded nothing, so its pages keep their last good copies. Mend it, or crawl with --force."
+        yield Check(f"{name}: latest crawl", "warning", advice)
 
 
 def _attempt(name: str, check: Callable[[], str]) -> Check:
