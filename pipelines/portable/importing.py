@@ -47,7 +47,7 @@ def verified(stream: IO[bytes]) -> Iterator[Verified]:
 
 def publish_catalog(lease: Lease, run: Run, catalog: Verified, site: Site) -> None:
     documents = (document_from(line, run.site) for line in islice(catalog.container.lines(), 1, None))
-    release(lease, run, documents, joined(catalog.manifest.audiences, site.audience))
+    release(lease, run, documents, joined(catalog.manifest.audiences, site.audience), site=site)
 
 
 def _manifest(line: bytes) -> Manifest:

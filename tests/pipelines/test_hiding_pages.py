@@ -180,15 +180,26 @@ def test_pages_that_repeat_its_text_are_named(zoo):
     assert hide(zoo.engine, zoo.config, [SECRET])[0].repeated_in == [BASE + "minutes"]
 
 
-def test_a_new_deny_holds_at_once_and_after_a_rollback(zoo):
+def test_a_new_deny_holds_at_once_and_after_a_rollback(zoo, monkeypatch):
+    monkeypatch.setattr(withheld, "_URLS_AT_ONCE", 1)
     long = zoo_page(f"{BASE}people/{'a' * 9000}", "Long", "quokka")
-    publish(zoo.engine, "main", pages(long))
+    publish(zoo.engine, "main", pages(long, zoo_page(BASE + "okapi", "Okapi", "okapi")))
     zoo.site(BASE, deny=["/people/"])
     assert traces(zoo) == {"alias"}
     swap.refilter(zoo.engine, zoo.config.sites)
     assert traces(zoo) == set()
     assert zoo.why(SECRET).outcome == "excluded" and "deny[0]" in zoo.why(SECRET).detail
     assert zoo.run("rollback", "main").returncode == 0
+    assert traces(zoo) == set()
+
+
+def test_an_import_shows_no_page_that_is_hidden_or_denied_here(zoo):
+    publish(zoo.engine, "main", pages(zoo_page(BASE + "private/plan", "Plan", "The quokka plan")))
+    assert zoo.run("export", "main", "whole.catalog").returncode == 0
+    swap.remove_site(zoo.engine, "main")
+    hide(zoo.engine, zoo.config, [SECRET])
+    zoo.site(BASE, deny=["/private/"])
+    assert zoo.run("import", "whole.catalog").returncode == 0
     assert traces(zoo) == set()
 
 
