@@ -31,6 +31,14 @@ def test_text_is_decoded(text, encoding, charset):
     assert texts(read(text.encode(encoding), "a.txt", f"text/plain; charset={charset}")) == [text]
 
 
+@pytest.mark.parametrize("position", [0, 100, 200])
+@pytest.mark.parametrize("row", ["Schäfer,Gießen", "Muñoz,León", "Łukasz,Kraków"])
+def test_one_row_in_a_legacy_encoding_leaves_the_others_whole(row, position):
+    rows = [f"{number},{row}\n".encode() for number in range(200)]
+    rows.insert(position, "0,René,Orléans\n".encode("cp1252"))
+    assert sum(text.endswith(row.replace(",", " ")) for text in texts(read(b"".join(rows), "a.csv"))) == 200
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_blank_lines_part_paragraphs(newline):
     assert texts(read("one\ntwo\n \n\nthree\n".replace("\n", newline), "a.txt")) == ["one two", "three"]
