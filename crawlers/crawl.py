@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 from catalog.engine.client import Engine
 from catalog.history.runs import Run
-from catalog.index.store import Store, Sweeps
+from catalog.index.store import Record, Store, Sweeps
 from crawlers.fetching.readers import Readers
 from crawlers.frontier.endless import EndlessSpaces
 from crawlers.frontier.facts import Facts
-from crawlers.frontier.visits import Refusal
+from crawlers.frontier.visits import Finding, Visit
 from crawlers.frontier.waiting import Frontier
+from crawlers.sources.base import Source
+from crawlers.sources.folder import FolderSource
+from pipelines.reading.fetched import Refusal, Reply
+from pipelines.reading.recording import Recorder
 from pipelines.reading.reply import Reading, Task
 from pipelines.scoping import scope_of
 from sites.site import Site
@@ -43,6 +47,11 @@ class Crawl:
         self.endless = EndlessSpaces(self.site.endless_after)
         self.user_agent = user_agent(self.site)
         self.max_bytes = int(self.site.max_megabytes * 2**20)
+        self.recorder = Recorder(self.scope, self.read, full=run.full, force=run.force)
+        self.sources: dict[str, Source] = {  # besides the web
+            str(folder.path): FolderSource(folder, self.scope, self._records_from_before, run.note)
+            for folder in self.scope.folders
+        }
         self.earlier = Sweeps()  # the store's state before this crawl
         self.probes: dict[str, str] = {}  # the status that each web start gives for an unknown address
         self.facts.listen("probe", self.probes.__setitem__)
@@ -58,12 +67,19 @@ class Crawl:
         self.member = Member(self.engine.prefix, self.run, self.site, self.facts)
         return SharedFrontier(self.site, self.member)
 
+    def _records_from_before(self) -> Iterable[Record]:
+        return self.store.records(self.earlier.finished)
+
     @property
     def sweep(self) -> int:
         return self.earlier.latest + 1
 
     async def read(self, task: Task) -> Reading:
         return await self.unless_stopped(self._readers.read(task))
+
+    async def find(self, visit: Visit, reply: Reply, known: Record | None = None) -> Finding:
+        phrases = bool(reply.file) and self.endless.watches(visit)
+        return Finding(visit, *await self.recorder.draft(visit, reply, self.sweep, known, phrases=phrases))
 
     def stored(self, keys: Iterable[str]) -> None:
         self.frontier.stored(keys)

@@ -32,10 +32,10 @@ RETRY_GIVE_UP_LOG_LEVEL = "INFO"
 # Redirects are not here: the target of one is a link, so it meets the scope and robots.txt like any other.
 DOWNLOADER_MIDDLEWARES_BASE = {
     "crawlers.middlewares.failures.FailuresMiddleware": 10,
+    "crawlers.middlewares.sources.SourcesMiddleware": 20,
     "crawlers.middlewares.logout.LogoutMiddleware": 50,
     "crawlers.middlewares.robots.RobotsMiddleware": 100,
-    "crawlers.middlewares.changes.ChangesMiddleware": 200,
-    "crawlers.middlewares.folders.FolderMiddleware": 300,
+    "crawlers.middlewares.resuming.ResumingMiddleware": 200,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,
     "crawlers.middlewares.throttle.ThrottleMiddleware": 600,
     "crawlers.middlewares.login.LoginMiddleware": 650,

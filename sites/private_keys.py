@@ -2,6 +2,8 @@
 
 import re
 
+HOLDS_A_KEY = "It holds a private key, and such files are never indexed."
+
 _NAME = re.compile(
     r"(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|ssh_host_\w+_key)(?:\.(?:bak|old|txt))?|.*\.(?:ppk|p12|pfx|jks|keystore)",
     re.IGNORECASE,

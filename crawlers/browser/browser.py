@@ -10,8 +10,8 @@ from scrapy.http import Response
 from catalog.engine.connect import ports_in_use
 from crawlers.browser.finding import MISSING, find_chromium
 from crawlers.browser.reach import Reach, resolve
-from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
+from pipelines.reading.fetched import Refusal
 from sites.errors import ConfigError
 
 if TYPE_CHECKING:

@@ -12,11 +12,11 @@ from crawlers.browser.reach import Reach, is_public, resolve
 from crawlers.fetching.credentials import Credentials, add_cookies, cookies_in
 from crawlers.fetching.download import Client
 from crawlers.fetching.headers import redirect_target
-from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
 from crawlers.middlewares.cookies import CookiesMiddleware
 from crawlers.middlewares.login import LoginMiddleware
 from crawlers.middlewares.logout import LogoutMiddleware
+from pipelines.reading.fetched import Refusal
 from sites.urls.scope import origin_of, place_of
 
 MAX_REDIRECTS = 10

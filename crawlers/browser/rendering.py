@@ -15,8 +15,7 @@ from crawlers.browser.need import FEW_CHARACTERS
 from crawlers.browser.network import Network
 from crawlers.browser.traffic import Traffic
 from crawlers.fetching.credentials import cookies_in
-from crawlers.fetching.download import too_large
-from crawlers.frontier.visits import Refusal
+from pipelines.reading.fetched import Refusal, too_large
 from sites.urls.scope import origin_of
 
 POLL_SECONDS = 0.1

@@ -12,7 +12,8 @@ from scrapy.http import Response
 
 from crawlers.browser.network import Network
 from crawlers.fetching.headers import all_values
-from crawlers.frontier.visits import Refusal, header
+from crawlers.frontier.visits import header
+from pipelines.reading.fetched import Refusal
 from sites.errors import SiteseekError
 from sites.urls.links import absolute
 from sites.urls.scope import origin_of, place_of

@@ -97,5 +97,4 @@ class SharedFrontier:
             self._unstored[key] = (name, key, url, entry.lane, entry.id, *result)
 
 
-# A crew has no folders, so no visit has a path.
 _VISITS = msgspec.json.Decoder(Visit)

@@ -7,8 +7,8 @@ from collections import defaultdict
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.throttle import EASING, FIRST_GAP, MAX_PAUSE, Pace, ThrottleMiddleware, host_of
+from pipelines.reading.fetched import Refusal
 
 BRAKE_LASTS = 1 / (1 - EASING)  # times its gap: as long as one worker's own takes to ease
 

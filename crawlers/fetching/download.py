@@ -17,8 +17,8 @@ from scrapy.http import Headers, Response
 from crawlers.crawl import user_agent
 from crawlers.fetching.credentials import Credentials
 from crawlers.fetching.unpacking import BrokenStream, unpacked
-from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import crawl_of
+from pipelines.reading.fetched import Refusal, too_large
 from sites.site import Site
 from sites.tls import tls_context
 
@@ -137,7 +137,3 @@ class Client:
 
     async def close(self) -> None:
         await self._session.close()
-
-
-def too_large(megabytes: float) -> Refusal:
-    return Refusal("too_large", f"It is larger than {megabytes:g} MB. Raise max_megabytes to read it.")

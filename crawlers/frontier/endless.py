@@ -55,7 +55,7 @@ class EndlessSpaces:
         self._barren_in_a_row: defaultdict[str, float] = defaultdict(float)
 
     def watches(self, visit: Visit) -> bool:
-        if not self._limit or visit.file or visit.is_listing:
+        if not self._limit or not visit.is_web or visit.is_listing:
             return False
         return visit.depth >= DEEP or any(mark in shape_of(visit.url) for mark in "#?")
 
@@ -90,7 +90,7 @@ class EndlessSpaces:
             self._barren_in_a_row[shape_of(visit.via)] = 0
 
     def refusal(self, visit: Visit) -> str | None:
-        if not self._limit or visit.file or not visit.via:
+        if not self._limit or not visit.via:
             return None
         path = urlsplit(visit.url).path
         repeat = _REPEATING.search(path[-2000:]) if path.count("/") > MAX_REPEATS else None

@@ -1,31 +1,23 @@
 """What travels through a crawl: a visit goes out with a request, and a finding comes back."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from catalog.index.store import Record
+from pipelines.reading.fetched import Refusal, Wanted
 from pipelines.reading.reply import Reading
 
 
 @dataclass(slots=True, eq=False)
-class Visit:
-    url: str
-    key: str
-    depth: int = 0
-    parent: str = ""  # a key
-    via: str = ""  # the URL of that parent
+class Visit(Wanted):
+    via: str = ""  # the URL of the parent
     via_barren: bool = False
     is_start: bool = False  # or the target of a start's redirect
-    is_listing: bool = False  # named as a sitemap or a feed
-    file: Path | None = None  # in a start folder
+    validator: str = ""  # from the source's list
     hops: int = 0  # redirects that led here
     cookies: int = 0  # those of them that set a cookie
-    prior: Record | None = None  # from the store
-    tried: list[str] = field(default_factory=list)  # spellings that led to no page in this crawl
     spare: "Visit | None" = None  # another spelling, for if this one leads to no page
 
 
@@ -41,14 +33,6 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"<{self.record.outcome} {self.record.url}>"
-
-
-class Refusal(IgnoreRequest):
-    """Why a request got no reply that can be used. The outcome "error" keeps the page's last good copy."""
-
-    def __init__(self, outcome: str, detail: str) -> None:
-        super().__init__(detail)
-        self.outcome, self.detail = outcome, detail
 
 
 def visit_of(request: Request) -> Visit | None:

@@ -41,7 +41,7 @@ class Frontier:
 
     def offer(self, visit: Visit, *, first: bool = False) -> None:
         if known := self._open.get(visit.key):
-            if visit.url != known.url and not known.file:
+            if visit.url != known.url and known.is_web:
                 known.spare = visit
         elif visit.key not in self._settled:
             visit.tried = self._fruitless.pop(visit.key, [])

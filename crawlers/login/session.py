@@ -9,10 +9,10 @@ from scrapy.http import Response
 
 from crawlers.fetching.credentials import Credentials
 from crawlers.fetching.download import Client
-from crawlers.frontier.visits import Refusal
 from crawlers.login.gate import Gate
 from crawlers.login.steps import Attempt, LoginFailed
 from crawlers.middlewares.cookies import CookiesMiddleware
+from pipelines.reading.fetched import Refusal
 from sites.site import Site
 
 PAUSES = (0.5, 2.0)  # before trying again when the site is in trouble. A refusal is final: accounts get locked

@@ -10,9 +10,9 @@ from scrapy.http import Response
 from crawlers.fetching.credentials import Credentials, form_secrets
 from crawlers.fetching.download import Client
 from crawlers.fetching.headers import redirect_target
-from crawlers.frontier.visits import Refusal
 from crawlers.login.forms import Form, Page
 from crawlers.login.gate import Gate
+from pipelines.reading.fetched import Refusal
 from sites.errors import SiteseekError
 from sites.settings.crawl import is_web
 from sites.settings.members import Login

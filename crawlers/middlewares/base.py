@@ -42,11 +42,14 @@ class Component:
 
 
 class FindingMiddleware(Component):
-    """A spider middleware that looks at each finding."""
+    """A spider middleware that looks at each finding from the web."""
+
+    every_source = False  # or from any source
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:
-            yield await self.process(output, response) if isinstance(output, Finding) else output
+            applies = isinstance(output, Finding) and (output.visit.is_web or self.every_source)
+            yield await self.process(output, response) if applies else output
 
     async def process(self, finding: Finding, response: Response) -> Finding | Request:
         """Change the finding, or return a request that carries its visit out again."""

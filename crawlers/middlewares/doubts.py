@@ -18,7 +18,7 @@ class DoubtsMiddleware(FindingMiddleware):
 
     async def process(self, finding: Finding, response: Response) -> Finding:
         visit, new, reading = finding.visit, finding.record, finding.reading
-        if visit.file or self.crawl.run.force or not self.crawl.earlier.latest:
+        if self.crawl.run.force or not self.crawl.earlier.latest:
             return finding
         is_missing = new.outcome == "gone" and (not reading or bool(reading.not_found))
         if is_missing and not self._starts_are_watched:

@@ -4,8 +4,8 @@ from scrapy import Request
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
-from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
+from pipelines.reading.fetched import Refusal
 from sites.errors import SiteseekError
 
 

@@ -10,6 +10,7 @@ from scrapy.http import Response
 from catalog.index.store import Record, listing_key
 from crawlers.frontier.visits import Finding, Visit
 from crawlers.middlewares.base import FindingMiddleware
+from pipelines.reading.recording import link_keys
 from sites.robots import forbidding
 from sites.urls.identity import CACHED_URLS
 
@@ -19,6 +20,8 @@ MAX_LISTING_DEPTH = 5  # sitemap indexes within sitemap indexes
 
 
 class IdentityMiddleware(FindingMiddleware):
+    every_source = True
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._frontier = self.crawl.frontier
@@ -28,8 +31,8 @@ class IdentityMiddleware(FindingMiddleware):
 
     async def process(self, finding: Finding, response: Response) -> Finding | Request:
         visit, record = finding.visit, finding.record
-        follow = finding.follow and not visit.file  # a folder is walked, so its links lead nowhere new
-        if record.outcome == "redirect" and not visit.file:
+        follow = finding.follow and visit.is_web  # any other source is listed, so its links lead nowhere new
+        if record.outcome == "redirect" and visit.is_web:
             if again := self._follow_redirect(finding, response):
                 return again
             follow &= record.outcome == "redirect" and bool(record.type)  # a page with a meta refresh has links too
@@ -37,7 +40,7 @@ class IdentityMiddleware(FindingMiddleware):
             self._follow_links(visit, record)
         if (kept := finding.kept) and not forbidding("nofollow", [*kept.robots, *kept.header_robots]):
             self._follow_links(visit, kept)
-        record.link_keys = list(set(map(self._key, (*record.links, *record.nofollow_links, *record.listings))))
+        record.link_keys = link_keys(record, self._key)
         fruitful = record.outcome not in ("robots", "noindex", "gone", "error", "redirect")
         self._frontier.finish(visit, fruitful=fruitful, is_page=record.kind == "page" and record.outcome == "indexed")
         return finding

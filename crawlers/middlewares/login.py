@@ -8,12 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, DownloadFailedError, NotConfigured
 from scrapy.http import Response
 
-from crawlers.frontier.visits import Refusal, Visit, visit_of
+from crawlers.frontier.visits import Visit, visit_of
 from crawlers.login.session import MAX_CANDIDATES, Session
 from crawlers.login.steps import LoginFailed
 from crawlers.middlewares.base import Component
 from crawlers.middlewares.cookies import CookiesMiddleware
 from crawlers.middlewares.failures import FailuresMiddleware
+from pipelines.reading.fetched import Refusal
 from sites.urls.scope import origin_of, place_of
 
 

@@ -5,8 +5,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlers.frontier.visits import Finding, Refusal, visit_of
+from crawlers.frontier.visits import Finding, visit_of
 from crawlers.middlewares.base import Component, FindingMiddleware
+from pipelines.reading.fetched import Refusal
 from sites.urls.logout import is_logout_url
 
 
@@ -33,13 +34,15 @@ class LogoutMiddleware(Component):
 
     def process_request(self, request: Request) -> None:
         visit = visit_of(request)
-        if not (visit and (visit.file or (visit.is_start and not visit.hops))) and (cause := self.refusal(request.url)):
+        if not (visit and visit.is_start and not visit.hops) and (cause := self.refusal(request.url)):
             self.count("login/logout_links")
             raise Refusal("excluded", cause)
 
 
 class LogoutLinksMiddleware(FindingMiddleware):
     """Sees each page, changed or not, before its links enter the frontier."""
+
+    every_source = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)

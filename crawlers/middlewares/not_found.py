@@ -10,10 +10,12 @@ from scrapy.http import Response
 
 from catalog.content import unpack
 from crawlers.fetching.headers import redirect_target, source_of
-from crawlers.frontier.visits import Finding, Refusal
+from crawlers.frontier.visits import Finding
 from crawlers.middlewares.base import FindingMiddleware
 from pipelines.extractors.base import ExtractionError
+from pipelines.reading.fetched import Refusal
 from pipelines.reading.not_found import Apology
+from pipelines.reading.outcomes import obey_headline
 from pipelines.reading.reply import Reading, Task
 from sites.urls.scope import Place
 
@@ -42,12 +44,11 @@ class NotFoundMiddleware(FindingMiddleware):
 
     async def process(self, finding: Finding, response: Response) -> Finding:
         visit, record, reading = finding.visit, finding.record, finding.reading
-        if not reading or record.outcome != "indexed" or visit.file:
+        obey_headline(record, reading)
+        if not reading or record.outcome != "indexed":
             return finding
-        if reading.not_found:
-            record.outcome, record.detail = "gone", f'It answers 200, but its headline is "{reading.not_found}".'
         # Many servers give their home page for any unknown address.
-        elif reading.gist and not visit.is_start and await self._is_missing(visit.url, reading):
+        if reading.gist and not visit.is_start and await self._is_missing(visit.url, reading):
             record.outcome = "gone"
             record.detail = "It answers 200, but with the page that the server gives for any unknown address."
         return finding

@@ -1,7 +1,6 @@
 """Read a page again after its scripts have run, if it needs them."""
 
 import asyncio
-import functools
 import html
 from typing import TYPE_CHECKING
 
@@ -11,12 +10,13 @@ from scrapy.http import Response
 
 from crawlers.browser.browser import Browser, NoBrowser
 from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, has_gained, is_placeholder, is_thin, scripts_of
-from crawlers.fetching.recording import Recorder
-from crawlers.frontier.visits import Finding, Refusal, Visit, header
+from crawlers.frontier.visits import Finding, Visit, header
 from crawlers.middlewares.base import FindingMiddleware
 from crawlers.middlewares.cookies import CookiesMiddleware
 from crawlers.middlewares.login import LoginMiddleware
 from crawlers.middlewares.logout import LogoutMiddleware
+from crawlers.sources.web import reply_of
+from pipelines.reading.fetched import Refusal
 from pipelines.reading.reply import Reading
 from sites.errors import SiteseekError
 
@@ -34,13 +34,9 @@ class RenderMiddleware(FindingMiddleware):
             raise NotConfigured
         self._browser, self._idle, self._turns = Browser(crawler), IdleScripts(), asyncio.Semaphore(IN_TURN)
 
-    @functools.cached_property
-    def _recorder(self) -> Recorder:
-        return Recorder(self.crawl)
-
     async def process(self, finding: Finding, response: Response) -> Finding:
         visit, reading = finding.visit, finding.reading
-        if not reading or reading.type != "html" or finding.record.outcome != "indexed" or visit.file:
+        if not reading or reading.type != "html" or finding.record.outcome != "indexed":
             return finding
         if self.site.render == "auto" and (not is_thin(reading, response.body) or reading.not_found):
             return finding
@@ -114,7 +110,7 @@ class RenderMiddleware(FindingMiddleware):
     async def _record(self, visit: Visit, response: Response, refusal: Refusal | None = None) -> Finding:
         assert response.request
         request = response.request.replace(meta={"visit": visit, "refusal": refusal})
-        return await self._recorder.find(visit, response.replace(request=request))
+        return await self.crawl.find(visit, reply_of(response.replace(request=request)))
 
     async def _after_failure(self, so_far: Finding, response: Response, refusal: Refusal) -> Finding:
         """The last whole copy stays for its time. Failing that, what could be read does, until the next crawl."""

@@ -9,8 +9,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from catalog.index.store import Record, robots_key
-from crawlers.frontier.visits import Refusal, header, refusal_of, visit_of
+from crawlers.frontier.visits import header, refusal_of
 from crawlers.middlewares.base import Component
+from pipelines.reading.fetched import Refusal
 from sites.robots import MAX_BYTES, RobotsTxt
 from sites.urls.links import absolute
 from sites.urls.scope import origin_of
@@ -33,8 +34,7 @@ class RobotsMiddleware(Component):
         self._loading: dict[str, tuple[float, asyncio.Future[Robots]]] = {}
 
     async def process_request(self, request: Request) -> None:
-        visit = visit_of(request)
-        if request.meta.get("dont_obey_robotstxt") or (visit and visit.file):
+        if request.meta.get("dont_obey_robotstxt"):
             return
         robots = await self.of(origin_of(request.url))
         if robots.failure:

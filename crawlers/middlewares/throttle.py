@@ -12,8 +12,8 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
 from crawlers.fetching.headers import retry_after
-from crawlers.frontier.visits import Refusal
 from crawlers.middlewares.base import Component
+from pipelines.reading.fetched import Refusal
 
 # The automatic throttle aims at this many requests in flight, judging by how long the host takes to answer.
 IN_FLIGHT = 2

@@ -1,9 +1,7 @@
 """The spider. It says what to visit: the starts, the sitemaps, and whatever the frontier gives out."""
 
 import asyncio
-import os
-from collections.abc import AsyncIterator, Iterator
-from pathlib import Path
+from collections.abc import AsyncIterator
 from typing import Any, Self
 from urllib.parse import quote
 
@@ -14,14 +12,12 @@ from scrapy.http import Response
 from catalog.index.store import listing_key, robots_key
 from crawlers.crawl import Crawl
 from crawlers.crew.nodes import workers_of
-from crawlers.fetching.recording import Recorder
-from crawlers.frontier.visits import Finding, Refusal, Visit
+from crawlers.frontier.visits import Finding, Visit
 from crawlers.jobs.crawling.arguments import crawl_from_arguments
 from crawlers.middlewares.robots import RobotsMiddleware
 from crawlers.middlewares.throttle import MOST_IN_FLIGHT
-from sites.errors import SiteseekError
-from sites.folders import Folder
-from sites.settings.crawl import is_web
+from crawlers.sources.web import WebSource, reply_of, request_for
+from pipelines.reading.fetched import Refusal
 from sites.urls.links import absolute
 from sites.urls.scope import are_twins, origin_of
 
@@ -41,14 +37,14 @@ class SiteSpider(Spider):
 
     def __init__(self, crawl: Crawl) -> None:
         super().__init__()
-        self.crawl, self._recorder = crawl, Recorder(crawl)
+        self.crawl = crawl
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         crawl = kwargs.get("crawl") or crawl_from_arguments(**kwargs)
         polite = max(MOST_IN_FLIGHT // (1 + len(workers_of(crawl.run))), 1)
         per_host = crawl.site.concurrency if crawl.site.delay is not None else polite
-        hosts = len({root.origin for root in crawl.scope.roots}) + len(crawl.scope.folders)
+        hosts = len({root.origin for root in crawl.scope.roots}) + len(crawl.sources)
         crawler.settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", per_host, "spider")
         crawler.settings.set("CONCURRENT_REQUESTS", min(crawl.site.concurrency, per_host * hosts), "spider")
         if crawl.member:
@@ -58,11 +54,10 @@ class SiteSpider(Spider):
     async def start(self) -> AsyncIterator[Request]:
         crawl = self.crawl
         try:
-            for folder in crawl.scope.folders:
-                for visit in await asyncio.to_thread(self._files, folder):
+            for name in crawl.sources:
+                for visit in await asyncio.to_thread(self._listed, name):
                     crawl.frontier.offer(visit)
-            for start in filter(is_web, crawl.site.start):
-                url = absolute(start, start) or start
+            for url, _ in WebSource(crawl.site, self.crawler.engine.download_async).entries():
                 crawl.frontier.offer(Visit(url, crawl.identity.key(url), is_start=True))
             while visits := await crawl.frontier.take():
                 await self._recall(visits)
@@ -72,15 +67,16 @@ class SiteSpider(Spider):
             crawl.fail(error)
 
     def request(self, visit: Visit) -> Request:
-        meta: dict[str, Any] = {"visit": visit, "verbatim_url": True}
-        meta["reusable"] = self._recorder.is_reusable(visit.prior)
+        known = self.crawl.recorder.reusable(visit.prior)
+        request = request_for(visit.url, known, visit=visit)
+        request.meta["known"] = known
         if cause := self.crawl.scope.link_refusal(visit.url) if visit.is_start else self.crawl.endless.refusal(visit):
-            meta["refusal"] = Refusal("excluded", cause)
-        return Request(visit.url, meta=meta, dont_filter=True)
+            request.meta["refusal"] = Refusal("excluded", cause)
+        return request
 
     async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Finding]:
         visit: Visit = response.meta["visit"]
-        finding = await self._recorder.find(visit, response)
+        finding = await self.crawl.find(visit, response.meta.get("reply") or reply_of(response), response.meta["known"])
         self.crawl.endless.observe(visit, finding.record, finding.reading)
         if visit.is_start and self.crawl.site.sitemaps and not self._moves_to_twin(finding):
             await self._offer_sitemaps(visit)
@@ -114,24 +110,6 @@ class SiteSpider(Spider):
                 parent = robots_key(origin) if url in named else ""
                 crawl.frontier.offer(Visit(url, key, parent=parent, is_listing=True), first=True)
 
-    def _files(self, folder: Folder) -> list[Visit]:
-        if not os.access(folder.path, os.R_OK) or not folder.path.is_dir():
-            raise SiteseekError(f"{folder.path} is not a folder that can be read. Is the share mounted?")
-
-        unlisted: set[Path] = set()
-
-        def note(error: OSError) -> None:
-            unlisted.add(Path(error.filename))
-            self.crawl.run.note(f"{os.fsencode(error.filename).decode(errors='replace')}: {error.strerror}.")
-
-        urls = {folder.url(relative): folder.path / relative for relative in folder.walk(note)}
-        if unlisted:
-            urls.update(self._known_files(folder, unlisted))
-        key, refusal = self.crawl.identity.key, self.crawl.scope.refusal
-        return [Visit(url, key(url), file=file) for url, file in urls.items() if not refusal(url)]
-
-    def _known_files(self, folder: Folder, unlisted: set[Path]) -> Iterator[tuple[str, Path]]:
-        """A subfolder that cannot be listed is a failure, not a deletion: its files keep their last good copies."""
-        for record in self.crawl.store.records(self.crawl.earlier.finished):
-            if (relative := folder.relative(record.url)) and unlisted.intersection((folder.path / relative).parents):
-                yield record.url, folder.path / relative
+    def _listed(self, name: str) -> list[Visit]:
+        key, refusal, entries = self.crawl.identity.key, self.crawl.scope.refusal, self.crawl.sources[name].entries()
+        return [Visit(url, key(url), listed_by=name, validator=tag) for url, tag in entries if not refusal(url)]

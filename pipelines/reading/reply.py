@@ -12,7 +12,7 @@ from pipelines.extractors import extract
 from pipelines.extractors.base import Source, Unsupported
 from pipelines.reading import not_found
 from pipelines.reading.listings import read_listing
-from sites.private_keys import holds_private_key
+from sites.private_keys import HOLDS_A_KEY, holds_private_key
 from sites.site import Site
 from sites.urls.logout import is_logout_text
 
@@ -66,7 +66,7 @@ def read(task: Task, site: Site) -> Reading:
         raise Unsupported("It was named as a sitemap or a feed, and is neither.")
     content = extract(source, site)
     if task.refuse_keys and holds_private_key("\n".join(block.text for block in content.blocks)):
-        raise Unsupported("It holds a private key, and such files are never indexed.")
+        raise Unsupported(HOLDS_A_KEY)
     content.canonical = content.canonical or task.canonical
     if len(source.body) > MAX_TEXT_BYTES // 3:
         _cut_text(content)
