@@ -1,14 +1,15 @@
-"""What es_mappings/languages.json says of each language: its stemmer and its stop words."""
+"""What es_mappings/languages.json says of each language: its stemmer, dictionary, affixes and stop words."""
 
 import functools
+import unicodedata
 from collections import Counter
-from typing import Any
+from typing import Any, Literal
 
 import es_mappings
 from catalog.language.words import fold
 
 ASSUMED = "en"  # for a page that neither declares nor shows its language
-_ALIASES = {"nb": "no", "nn": "no"}
+_ALIASES = {"nb": "no", "nn": "no", "iw": "he"}
 _LANGUAGES = es_mappings.load("languages")
 _SAMPLE_CHARACTERS = 1500
 _TELLING_WORDS = 4
@@ -33,8 +34,31 @@ def elisions(analyzer: str) -> list[str]:
 
 
 def endings(analyzer: str) -> list[str]:
-    """The commonest ones. They serve ranking alone: the stemmer decides what matches."""
+    """The commonest ones, from which a word's forms are guessed."""
     return str(_LANGUAGES[analyzer].get("endings", "")).split()
+
+
+@functools.cache
+def listed(analyzer: str, key: Literal["prefixes", "joints", "affixes", "derivations"]) -> tuple[str, ...]:
+    """Prefixes are short words that are written as one with the next. Joints stand between the parts of a compound,
+    and affixes look like such parts but are none. The derivation `e>ion` makes creation of create.
+    """
+    return tuple(_LANGUAGES[analyzer].get(key, "").split())
+
+
+def dictionary_of(analyzer: str) -> str:
+    """simplemma's name for the language, or nothing."""
+    return str(_LANGUAGES[analyzer].get("dictionary", ""))
+
+
+def has_stemmer(analyzer: str) -> bool:
+    return "stemmers" in _LANGUAGES[analyzer]
+
+
+def is_in_script(word: str, analyzer: str) -> bool:
+    """Whether it starts with a letter of the language's dictionary."""
+    script = _LANGUAGES[analyzer].get("script", "Latin")
+    return unicodedata.name(word[0], "").startswith(script.upper())
 
 
 def guess(text: str) -> str:
