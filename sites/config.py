@@ -7,7 +7,6 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import urlsplit
 
 from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
@@ -21,6 +20,7 @@ from sites.settings.scrapyd import ScrapydSettings
 from sites.settings.valkey import ValkeySettings
 from sites.settings.web import WebSettings
 from sites.site import Site
+from sites.urls.hosts import is_loopback
 
 FORMAT = 1
 MAX_BYTES = 8 * 1024 * 1024
@@ -69,7 +69,7 @@ class Config(Settings):
             return self
         if not (self.valkey.url and self.scrapyd.workers):
             raise ValueError(f"sites.{name}.spread needs valkey.url and scrapyd.workers; see docs/workers.md")
-        if not self.engine.url and not all(map(_is_loopback, self.scrapyd.workers)):
+        if not self.engine.url and not all(map(is_loopback, self.scrapyd.workers)):
             raise ValueError("workers on other machines cannot reach the local engine; set engine.url")
         return self
 
@@ -155,10 +155,6 @@ def config_from(tables: dict[str, Any], path: Path) -> Config:
         raise InvalidConfig(path, [_problem(detail) for detail in error.errors()]) from None
     config._path = path
     return config
-
-
-def _is_loopback(url: str) -> bool:
-    return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", urlsplit(url).hostname or ""))
 
 
 def _likely_cause(text: str, message: str) -> str:

@@ -8,6 +8,7 @@ from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple
 
 from sites.errors import ConfigError
+from sites.urls.hosts import port_suffix
 
 MAX_ADDRESSES = 65_536
 MAX_PORTS = 32
@@ -36,8 +37,7 @@ class Target(NamedTuple):
 
     def url(self, name: str = "") -> str:
         host = name or (f"[{self.address}]" if self.address.version == 6 else str(self.address))
-        port = "" if (self.scheme, self.port) in (("http", 80), ("https", 443)) else f":{self.port}"
-        return f"{self.scheme}://{host}{port}/"
+        return f"{self.scheme}://{host}{port_suffix(self.scheme, self.port)}/"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Send a catalog to another installation. The token goes to that address alone: no redirect is followed."""
 
 import contextlib
-import ipaddress
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -10,6 +9,7 @@ import urllib3
 
 from sites.errors import ConfigError, SiteseekError
 from sites.settings.base import check_web_url, secret
+from sites.urls.hosts import is_loopback
 
 TOKEN_VARIABLE = "SITESEEK_IMPORT_TOKEN"
 ROUTE = "/admin/api/import"
@@ -49,10 +49,7 @@ class Destination:
     @property
     def is_exposed(self) -> bool:
         """Whether the token would cross a network unencrypted."""
-        with contextlib.suppress(ValueError):
-            if ipaddress.ip_address(self._parts.hostname or "").is_loopback:
-                return False
-        return self._parts.scheme == "http" and self._parts.hostname != "localhost"
+        return self._parts.scheme == "http" and not is_loopback(self._parts.geturl())
 
     def send(self, path: Path, *, force: bool = False) -> Receipt:
         try:

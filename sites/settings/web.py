@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from sites.settings.base import AnyCase, LocalPath, Name, OneOrMany, Settings, WebUrl, check_web_url, resolve_path
 from sites.settings.crawl import is_web
+from sites.urls.hosts import port_suffix
 
 DEFAULT_PROFILE = "default"
 ANY_ORIGIN = "*"
@@ -24,8 +25,7 @@ def origin_of(url: str) -> str:
     host = (parts.hostname or "").encode("idna").decode()
     if not regex.fullmatch(r"[\w.:-]+", host):
         raise ValueError(f'"{url}" does not name one host; write it out, as in "https://www.example.org"')
-    port = "" if parts.port in (None, {"http": 80, "https": 443}[parts.scheme]) else f":{parts.port}"
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}"
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port_suffix(parts.scheme, parts.port)}"
 
 
 def _check_origin(text: str) -> str:

@@ -5,7 +5,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+from sites.urls.hosts import port_suffix
+
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_.~/-]*")
 _TRACKING = re.compile(
     r"(?:utm|mtm|hsa)_\w+|pk_(?:campaign|kwd|keyword|source|medium|content|cid)|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|__hs\w+"
@@ -42,9 +43,7 @@ def parse(url: str) -> Address | None:
     """None for a malformed URL."""
     try:
         parts = urlsplit(url.strip())
-        host = _host(parts.hostname or "")
-        if parts.port not in (None, _DEFAULT_PORTS.get(parts.scheme)):
-            host += f":{parts.port}"
+        host = _host(parts.hostname or "") + port_suffix(parts.scheme, parts.port)
     except ValueError:
         return None
     parameters = [_parameter(parameter) for parameter in parts.query.split("&") if parameter]

@@ -9,6 +9,7 @@ from sites.folders import Folder, folders_of
 from sites.settings.base import search
 from sites.settings.crawl import is_web
 from sites.site import Site
+from sites.urls.hosts import WEB_PORTS, port_suffix
 from sites.urls.presets import denied_by_preset
 
 MAX_URL_LENGTH = 60_000
@@ -24,7 +25,6 @@ _SKIPPED = {
 }
 _KIND_OF = {extension: kind for kind, extensions in _SKIPPED.items() for extension in extensions.split()}
 _GATEWAYS = {"dll", "exe"}  # with a query, these are programs that serve pages
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class Place(NamedTuple):
@@ -46,7 +46,7 @@ def place_of(url: str) -> Place | None:
     try:
         parts = urlsplit(url)
         host, port = parts.hostname, parts.port
-        if parts.scheme not in _DEFAULT_PORTS or not host:
+        if parts.scheme not in WEB_PORTS or not host:
             return None
         host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
     except ValueError:
@@ -55,9 +55,7 @@ def place_of(url: str) -> Place | None:
     path = "/" + posixpath.normpath("/" + written).lstrip("/")
     if written.endswith(("/", "/.", "/..")) and path != "/":
         path += "/"
-    return Place(
-        f"{parts.scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"), path
-    )
+    return Place(f"{parts.scheme}://{host}{port_suffix(parts.scheme, port)}", path)
 
 
 def origin_of(url: str) -> str:
