@@ -62,6 +62,7 @@ class Results(msgspec.Struct, kw_only=True):
 class Suggestion(msgspec.Struct):
     text: str
     url: str | None = None
+    page: str | None = None  # the title of the page, where `text` is a heading in it
 
 
 class PageText(msgspec.Struct, kw_only=True):

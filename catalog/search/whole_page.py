@@ -20,7 +20,7 @@ def page_text(engine: Engine, generations: Mapping[str, View], url: str) -> Page
     if not generations:
         return None
     corpus = Corpus(engine, generations)
-    urls = [url.strip(), url.strip().partition("#")[0]]
+    urls = [url.strip().partition(":~:text=")[0], url.strip().partition("#")[0]]
     query: dict[str, Any] = {"terms": {"url": [each[:_LONGEST_KEYWORD] for each in urls]}}
     if len(urls[1]) > _LONGEST_KEYWORD:
         unindexed = {"bool": {"must_not": {"exists": {"field": "url"}}}}

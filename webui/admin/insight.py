@@ -1,5 +1,6 @@
 """What visitors look for, and mending a query that fails them with a synonym or a pin."""
 
+import itertools
 from typing import Any
 
 from flask import Blueprint, flash, request
@@ -9,7 +10,9 @@ from catalog.history import query_log
 from catalog.history.insight import insight
 from catalog.index.door import View, visible_generations
 from catalog.search import page_text, search
-from catalog.search.model import SearchRequest
+from catalog.search.model import PageText, SearchRequest
+from catalog.search.query.parser import parse
+from catalog.search.query.syntax import And, Node, Or, Word
 from sites.config import InvalidConfig
 from sites.editing import edit_config
 from sites.editing.toml import Changes, value_at
@@ -57,7 +60,9 @@ def synonym() -> ResponseReturnValue:
         return {("sites", each, "synonyms"): [*old, group] for each, old in known.items() if group not in old}
 
     try:
-        group = list(dict.fromkeys([text, *read_row(request.form["words"])]))
+        if (typed := request.form.get("typed", text)) not in _plain_runs(text):
+            raise ValueError("a synonym applies to plain words only, not in quotes or after an operator")
+        group = list(dict.fromkeys([typed, *read_row(request.form["words"])]))
         if len(group) < 2:
             raise ValueError("give at least one other word or phrase")
         edit_config(current().config.path, add)
@@ -72,6 +77,9 @@ def pin() -> ResponseReturnValue:
     text, url = query_log.logged_form(request.form["q"]), request.form["url"].strip()
     if not (found := page_text(current().engine, _generations(), url.partition("#")[0])):
         return _query_page(text, url=ValueError("no indexed page has this URL; Inspect says why")), 400
+
+    if not _would_be_pinned(text, found):
+        return _query_page(text, url=ValueError("the query's own filters or exclusions rule this page out")), 400
 
     def add(file: dict[str, Any]) -> Changes:
         key = ("sites", found.site, "pins", text)
@@ -97,10 +105,36 @@ def _query_page(text: str, **errors: Exception) -> str:
         "query.html",
         text=text,
         other=other,
+        runs=_plain_runs(text),
         results=results,
         insight=insight(context.engine, min(context.config.insight.keep_days + 1, 90), query=text),
         errors={name: _cause(error) for name, error in errors.items()},
     )
+
+
+def _plain_runs(text: str) -> list[str]:
+    """The stretches of a query that a synonym can stand for."""
+    runs: list[str] = []
+    pending = [tree] if (tree := parse(text).tree) else []
+    for node in pending:
+        for is_plain, run in itertools.groupby(node.children if isinstance(node, And) else [node], _takes_synonyms):
+            if is_plain:
+                runs.append(" ".join(word.text for word in run if isinstance(word, Word)))
+            else:
+                pending.extend(child for each in run if isinstance(each, Or) for child in each.children)
+    return list(dict.fromkeys(runs))
+
+
+def _takes_synonyms(node: Node) -> bool:
+    return isinstance(node, Word) and node.is_plain and not node.in_title
+
+
+def _would_be_pinned(text: str, found: PageText) -> bool:
+    context = current()
+    site = context.config.sites[found.site].model_copy(update={"pins": {text: [found.url]}})
+    asked = SearchRequest(query=text, size=1, as_typed=True)
+    results = search(context.engine, {found.site: site}, {found.site: _generations()[found.site]}, asked)
+    return any(hit.pinned for hit in results.hits)
 
 
 def _generations() -> dict[str, View]:

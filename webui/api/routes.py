@@ -52,7 +52,7 @@ def search() -> Response:
 @blueprint.get("/api/suggest")
 def suggest() -> Response:
     suggestions = run_suggest(current().scope, request.args.get("q", ""))
-    return json_reply([{"text": suggestion.text, "url": suggestion.url} for suggestion in suggestions])
+    return json_reply([{"text": each.text, "url": each.url, "page": each.page} for each in suggestions])
 
 
 @blueprint.post("/api/click")

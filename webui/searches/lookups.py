@@ -97,6 +97,11 @@ def checked_profile(scope: Scope) -> Profile:
     return scope.profile
 
 
+def offered_sites(scope: Scope) -> list[str]:
+    """The profile's sites that this visitor can search."""
+    return read(scope, lambda engine, generations: sorted(generations))
+
+
 def declared_visible(scope: Scope) -> bool:
     """Whether the configuration alone opens the profile to this visitor, for when the engine cannot be asked."""
     sites, listed = scope.config.sites, scope.profile.sites

@@ -49,7 +49,8 @@ function attachSuggestions(form, label, load, target) {
     const text = start < 0 ? [item.text]
       : [item.text.slice(0, start), element("b", {}, item.text.slice(start, end)), item.text.slice(end)];
     const row = element("li", { id: `suggestion-${index}`, role: "option" },
-      icon(safeLink(item.url) ? "page" : "search"), element("bdi", {}, ...text));
+      icon(safeLink(item.url) ? "page" : "search"),
+      element("span", {}, element("bdi", {}, ...text), item.page && " ", item.page && element("small", {}, element("bdi", {}, item.page))));
     row.onclick = () => choose(item);
     return row;
   }

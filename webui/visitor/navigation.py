@@ -1,4 +1,4 @@
-"""The links around a list of results: its pages, and its filters."""
+"""The links around a list of results: its pages, its filters and its feed."""
 
 import math
 from dataclasses import dataclass
@@ -40,6 +40,13 @@ def filters(chosen: dict[Facet, list[str]], results: Results) -> dict[Facet, lis
                 Choice(value, count, value in active, _toggled(facet, active, value)) for value, count in counts.items()
             ]
     return offered
+
+
+def feed_url(results: Results) -> str:
+    """Follows the results that are shown, whichever step of the search found them."""
+    if results.mode == "corrected":
+        return search_url("syndication.feed", sort="date", q=results.suggestion)
+    return search_url("syndication.feed", sort="date", as_typed=None if results.mode == "all" else 0)
 
 
 def _toggled(facet: str, active: list[str], value: str) -> str:

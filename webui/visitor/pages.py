@@ -10,7 +10,7 @@ from catalog.history.news import NewsItem
 from catalog.search.model import WINDOW, Facet
 from sites.errors import SiteseekError
 from webui.identity.tokens import BadToken, read_token
-from webui.searches.lookups import Scope, checked_profile, read_news, run_search
+from webui.searches.lookups import Scope, checked_profile, offered_sites, read_news, run_search
 from webui.searches.parameters import search_request
 from webui.searches.usage import count_search
 from webui.serving.context import TOKEN_COOKIE, current
@@ -52,6 +52,7 @@ def search() -> ResponseReturnValue:
         filtered=bool(chosen),
         pages=navigation.page_numbers(asked.page, last),
         unfiltered_url=search_url("pages.search", **dict.fromkeys(chosen)),
+        feed_url=navigation.feed_url(results),
         last_page=last,
         first_rank=(asked.page - 1) * asked.size + 1,
         window=WINDOW,
@@ -71,8 +72,14 @@ def advanced_form() -> ResponseReturnValue:
     if query := advanced.compose(request.args):
         return redirect(search_url(q=query))
     scope = current().scope
-    checked_profile(scope)
-    return render_page("advanced.html", scope, left_empty="all" in request.args)
+    return render_page(
+        "advanced.html",
+        scope,
+        left_empty="all" in request.args,
+        form=advanced.fields_of(request.args.get("q", "")),
+        types=advanced.TYPES,
+        sites={name: name in scope.sites for name in offered_sites(scope)},
+    )
 
 
 @blueprint.post("/session")

@@ -34,8 +34,9 @@ def suggestions() -> Response:
 @blueprint.get("/search.atom")
 def feed() -> Response:
     context = current()
-    # A subscriber wants what matches, not the guesses of a fallback.
-    asked = msgspec.structs.replace(search_request(request.args, context.scope.profile.results_per_page), as_typed=True)
+    asked = search_request(request.args, context.scope.profile.results_per_page)
+    if not request.args.get("as_typed", "").strip():  # a subscriber wants what matches, not a fallback's guesses
+        asked = msgspec.structs.replace(asked, as_typed=True)
     answer = run_search(context.scope, asked)
     published = {site: generation.created for site, generation in answer.generations.items()}
     document = render_page(

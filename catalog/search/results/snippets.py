@@ -3,12 +3,12 @@
 import html
 from collections.abc import Mapping, Sequence
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 import regex
 
 from catalog.index.quoting import as_shown, shortened
+from catalog.search.results.links import passage_link, place_at
 from catalog.search.results.marking import Mark, Marker
 from catalog.search.results.passages import best_passage, densest
 
@@ -50,24 +50,15 @@ def _snippet(page: Mapping[str, Any], marker: Marker) -> Snippet:
     # Where the title says it all, a sentence about the page is worth more than a heading that repeats the title.
     named = set() if densest(marker.marks(title[:MOST]))[0] > 0.95 else {place[0] for place in places}
     if passage := best_passage(page["text"], title, named, marker):
-        anchor, heading = _place(places, passage.line)
-        link = f"{url}#{quote(anchor, safe='=/?:@!$&()*+,;')}" if anchor and "#" not in url else url
-        return Snippet(_excerpt(passage.text, passage.marks, passage.following, marker), link, heading)
+        place = place_at(page, passage.line)
+        link = passage_link(page, place, passage.text, densest(passage.marks)[1])
+        return Snippet(_excerpt(passage.text, passage.marks, passage.following, marker), link, place.heading)
     others = "\n".join([page.get("description", ""), *page.get("template_text", [])])
     if passage := best_passage(others, "", (), marker):
         return Snippet(_excerpt(passage.text, passage.marks, [], marker), url)
     opening = [line for line in page["text"][: 10 * MOST].split("\n") if line != title]
     first, *following = [page["description"][: 10 * MOST]] if "description" in page else opening or [""]
     return Snippet(_excerpt(first, [], following, marker), url)
-
-
-def _place(places: Sequence[Sequence[Any]], line: int) -> tuple[str, str]:
-    anchor = heading = ""
-    for place in places:
-        if place[0] > line:
-            break
-        anchor, heading = place[1], place[2] if len(place) > 2 else heading
-    return anchor, heading
 
 
 def _excerpt(text: str, marks: list[Mark], following: Sequence[str], marker: Marker) -> str:

@@ -7,14 +7,13 @@ from typing import Any
 
 import msgspec
 
-from catalog.language import words
 from catalog.search.corpus import Corpus, Query
 from catalog.search.query import rewriting
-from catalog.search.query.syntax import And, Node, Word, all_of, leaves, wanted_words
-from catalog.search.query.tokens import split_words
+from catalog.search.query.syntax import And, Node, all_of, leaves, wanted_words
 from catalog.search.scoring import ranking
 from catalog.search.scoring.forms import forms_of
 from catalog.search.scoring.matching import either, matching, url_like
+from catalog.search.scoring.pins import pinned_urls
 from catalog.search.scoring.weights import Weighted, rarities, weigh
 from sites.site import Site
 
@@ -57,7 +56,7 @@ class Plan:
         self._terms = {group: weigh(group.tree, rarity, self._analyzers[0]) for group in self._distinct}
 
     def _group(self, site: Site, tree: Node, loosen: Loosen | None) -> Group:
-        pins = _pins(site, tree)
+        pins = pinned_urls(site, tree)
         tree = rewriting.mark_stop_words(tree, site, self._analyzers)
         if site.synonyms:
             tree = rewriting.add_synonyms(
@@ -137,21 +136,6 @@ class Plan:
         if group.pins:
             query = either([query, name(_pinned(group, analyzers), "pin")])
         return query
-
-
-def _pins(site: Site, tree: Node) -> tuple[str, ...]:
-    typed = _pin_key(wanted_words(tree))
-    found = (url for query, urls in site.pins.items() if _parsed_pin_key(query) == typed for url in urls)
-    return tuple(dict.fromkeys(found))
-
-
-def _pin_key(typed: Sequence[Word]) -> frozenset[str]:
-    return frozenset(words.fold(word.joined or " ".join(word.parts)) for word in typed)
-
-
-@functools.lru_cache(maxsize=20_000)
-def _parsed_pin_key(query: str) -> frozenset[str]:
-    return _pin_key(split_words(query))
 
 
 def _pinned(group: Group, analyzers: Sequence[str]) -> Query:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-import msgspec
 import regex
 
 from catalog.engine.client import Engine
@@ -16,24 +15,13 @@ from catalog.index.quoting import as_shown
 from catalog.language import languages, words
 from catalog.search.corpus import Corpus
 from catalog.search.model import FacetValue
+from catalog.search.vocabulary import labels
 from sites.site import Site
 
 MAX_PAGES = 5000  # a larger site is represented by this many
 MAX_CHARACTERS = 12_000_000  # of the pages' distinct words
-MAX_LABEL = 100
 
 _WORD = regex.compile(rf"[{words.LETTERS}]+(?:(?:_|['’](?!s\b))[{words.LETTERS}]+)*")
-_NUMBERING = regex.compile(r"^[\d.]+\s+")
-
-
-class Label(msgspec.Struct, gc=False):
-    """A title or a heading."""
-
-    key: str  # its folded words, each after a space
-    text: str
-    url: str
-    is_title: bool
-    inbound: int
 
 
 class Lexicon:
@@ -41,51 +29,23 @@ class Lexicon:
         self.stamp, self.whole = stamp, True
         self.analyzers: set[str] = set()
         self.pages_with: Counter[str] = Counter()  # by word, in small letters
-        labels: dict[str, Label] = {}
+        self.labels = labels.Labels()
         characters = 0
         for count, page in enumerate(pages, 1):
             ((analyzer, vocabulary),) = page["stemmed"]["words"].items()
             self.analyzers.add(analyzer)
             unquoted = _WORD.findall(page.get("unquoted_words", "").lower())
             self.pages_with.update(set(_WORD.findall(vocabulary.lower())).difference(unquoted))
-            _add_labels(labels, as_shown(page))
+            self.labels.add(as_shown(page))
             characters += len(vocabulary)
             if count >= MAX_PAGES or characters >= MAX_CHARACTERS:
                 self.whole = False
                 break
         self._words = sorted((words.fold(word), word) for word in self.pages_with if 1 < len(word) <= 40)
-        self._labels = sorted(labels.values(), key=lambda label: (not label.is_title, -label.inbound, label.key))
-        self._keys = "\n".join(label.key for label in self._labels)
-        self._starts = [0, *(match.end() for match in regex.finditer("\n", self._keys))]
 
     def words_starting(self, prefix: str) -> dict[str, int]:
         first, last = (bisect.bisect_left(self._words, (edge,)) for edge in (prefix, prefix + "\U0010ffff"))
         return {word: self.pages_with[word] for _, word in self._words[first:last]}
-
-    def labels_with(self, key: str, limit: int) -> list[Label]:
-        """Titles first, and those of the most linked pages first."""
-        found: list[Label] = []
-        at = 0
-        while len(found) < limit and (at := self._keys.find(key, at)) >= 0:
-            place = bisect.bisect_right(self._starts, at) - 1
-            found.append(self._labels[place])
-            at = self._starts[place] + len(found[-1].key)
-        return found
-
-
-def label_key(text: str) -> str:
-    return "".join(" " + part for part in words.folded_parts(text))
-
-
-def _add_labels(labels: dict[str, Label], page: dict[str, Any]) -> None:
-    """Of pages that share a label, one that has it as its title wins, and then the most linked."""
-    for place, text in enumerate([page["title"], *page.get("headings", [])]):
-        text = _NUMBERING.sub("", text)
-        if len(text) <= min(MAX_LABEL, page.get("max_snippet") or MAX_LABEL) or not place:
-            label = Label(label_key(text[: 3 * MAX_LABEL]), text, page["url"], not place, page["inbound"])
-            known = labels.get(label.key)
-            if not known or (label.is_title, label.inbound) > (known.is_title, known.inbound):
-                labels[label.key] = label
 
 
 _LEXICONS: dict[tuple[str, str, str], Lexicon] = {}
@@ -97,7 +57,7 @@ def lexicon_of(engine: Engine, generation: View) -> Lexicon:
     key = (engine.url, engine.prefix, generation.site)
     with _BUILDING.setdefault(key, threading.Lock()):
         if key not in _LEXICONS or _LEXICONS[key].stamp != generation.stamp:
-            source = ["url", "title", "headings", "inbound", "stemmed.words", "unquoted_words", "quotable"]
+            source = ["stemmed.words", "unquoted_words", *labels.SOURCE]
             with contextlib.closing(Corpus(engine, {generation.site: generation}).scan(source)) as scan:
                 _LEXICONS[key] = Lexicon(generation.stamp, scan)
         return _LEXICONS[key]

@@ -14,7 +14,8 @@ from catalog.search.model import Suggestion
 from catalog.search.query.syntax import Phrase, Word
 from catalog.search.query.tokens import split_words
 from catalog.search.scoring.matching import matching, phrase_in
-from catalog.search.vocabulary.lexicon import Lexicon, label_key, lexicon_of, stop_words_of
+from catalog.search.vocabulary.labels import label_key
+from catalog.search.vocabulary.lexicon import Lexicon, lexicon_of, stop_words_of
 from sites.site import Site
 
 MAX_TEXT = 200
@@ -24,22 +25,23 @@ _LAST_WORD = regex.compile(rf"(?r)[{words.LETTERS}][{words.LETTERS}_'’]*$")
 def suggest(
     engine: Engine, sites: Mapping[str, Site], generations: Mapping[str, View], text: str, size: int = 8
 ) -> list[Suggestion]:
-    """A word has no URL; a title or a heading has its page's."""
+    """A word has no URL; a title has its page's, and a heading its section's. Equal ones are offered once."""
     text = regex.sub(r"[\s\p{Cc}\p{Cs}]+", " ", text[: MAX_TEXT + 1]).lstrip()
     if not generations or len(text) > MAX_TEXT or not (key := label_key(text)):
         return []
     corpus = Corpus(engine, generations)
     lexicons = {name: lexicon_of(engine, generation) for name, generation in generations.items()}
-    labels = [label for lexicon in lexicons.values() for label in lexicon.labels_with(key, 4 * size)]
-    labels.sort(key=lambda label: (not label.key.startswith(key), not label.is_title, -label.inbound, len(label.key)))
-    pages = [Suggestion(label.text, label.url) for label in labels]
+    labels = [label for lexicon in lexicons.values() for label in lexicon.labels.containing(key, 4 * size)]
+    labels.sort(key=lambda label: (not label.key.startswith(key), label.standing, len(label.key)))
+    pages = [Suggestion(label.text, label.link, label.page) for label in labels]
     if len(pages) < size and (large := [name for name, lexicon in lexicons.items() if not lexicon.whole]):
         pages += _titles(corpus.only(large), text, size)
-    completed = _completions(corpus, sites, lexicons, text, size - min(len(pages), size // 2))
-    by_text = {page.text: page for page in reversed(pages)}  # the first page with each text
-    return [by_text.get(text, Suggestion(text)) for text in dict.fromkeys(completed + [page.text for page in pages])][
-        :size
-    ]
+    distinct: dict[str, Suggestion] = {}
+    for page in pages:
+        distinct.setdefault(label_key(page.text), page)
+    completed = _completions(corpus, sites, lexicons, text, size - min(len(distinct), size // 2))
+    by_text = {text: Suggestion(text) for text in completed} | {page.text: page for page in distinct.values()}
+    return list(by_text.values())[:size]
 
 
 def _completions(

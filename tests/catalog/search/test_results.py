@@ -86,7 +86,7 @@ def test_a_site_that_cannot_be_read_is_an_error_and_not_a_short_result(engine):
 
 def test_words_complete_by_frequency_and_then_come_titles_and_headings(library):
     words = [Suggestion("pangolin"), Suggestion("pancréas"), Suggestion("panda")]
-    assert library.suggest("Pan") == [*words, Suggestion("Pangolin care", BASE + "b")]
+    assert library.suggest("Pan") == [*words, Suggestion("Pangolin care", BASE + "b", "Untitled")]
     assert library.suggest("pancre") == [Suggestion("pancréas")]
     assert len(library.suggest("pan", size=2)) == 2
 

@@ -59,7 +59,8 @@ def test_the_best_passage_is_shown_in_whole_sentences_and_linked(library):
     (hit,) = library.search("shy quokka").hits
     assert hit.snippet.startswith("The <mark>quokka</mark> is <mark>shy</mark> at noon.")
     assert hit.snippet.endswith("feeding.")
-    assert (hit.link, hit.section) == (BASE + "sections#%C3%BCber%20uns", "Wombat burrows")
+    assert hit.link == BASE + "sections#%C3%BCber%20uns:~:text=quokka%20is%20shy%20at"
+    assert hit.section == "Wombat burrows"
 
 
 def test_a_heading_wins_over_its_entry_in_the_contents(library):
@@ -76,7 +77,8 @@ def test_a_link_leads_to_the_page_of_a_pdf(library):
 
 def test_the_end_of_a_huge_page_is_found(library):
     (hit,) = library.search("okapi").hits
-    assert hit.snippet.startswith("The last <mark>okapi</mark> sleeps.") and hit.link.endswith("#end")
+    assert hit.snippet.startswith("The last <mark>okapi</mark> sleeps.")
+    assert hit.link.endswith("#end:~:text=last%20okapi%20sleeps.%20Fin.")
 
 
 def test_page_text_stays_text(library):

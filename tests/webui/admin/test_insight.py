@@ -152,6 +152,30 @@ def test_a_failed_query_is_mended_with_a_synonym_or_a_pin(admin, siteseek):
     assert found("mascot") == [QUOKKA]
 
 
+@pytest.mark.parametrize("query", ["holiday filetype:html", 'holiday "ask first"', "holiday -sick", "holiday OR zzz"])
+def test_a_synonym_for_a_query_with_operators_is_for_its_plain_words(admin, siteseek, query):
+    admin.press(f"/admin/insight/query?q={query}", "Add the synonym", {"words": "annual leave"})
+    assert siteseek.config.sites["main"].synonyms == [["holiday", "annual leave"]]
+    assert siteseek.find(query) == [LEAVE]
+
+
+@pytest.mark.parametrize("query", ['"time off"', "intitle:holiday", "holi*"])
+def test_no_synonym_is_offered_where_none_would_apply(admin, query):
+    shown = admin.get(f"/admin/insight/query?q={query}")
+    assert "No synonym can apply" in text_of(shown, "#synonym") and not text_of(shown, "#synonym button")
+
+
+@pytest.mark.parametrize("query", ['"time off"', "holiday -sick", "holiday site:main", "holiday OR break", "holi*"])
+def test_a_pin_applies_to_a_query_with_operators(admin, siteseek, query):
+    admin.press(f"/admin/insight/query?q={query}", "Pin this URL", {"url": LEAVE})
+    assert (siteseek.find(query), siteseek.find("holiday")) == ([LEAVE], [])
+
+
+def test_a_pin_that_the_query_rules_out_is_refused(admin, siteseek):
+    refused = admin.press("/admin/insight/query?q=holiday filetype:pdf", "Pin this URL", {"url": LEAVE})
+    assert "rule this page out" in text_of(refused, "#url-error") and not siteseek.config.sites["main"].pins
+
+
 def samples(reply):
     families = text_string_to_metric_families(reply.text)
     return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}

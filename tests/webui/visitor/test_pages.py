@@ -1,12 +1,10 @@
-from urllib.parse import parse_qs, urlsplit
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.serving import refusing_url
-from webui.visitor import advanced, presenting
+from webui.visitor import presenting
 from webui.visitor.navigation import page_numbers
 
 
@@ -102,18 +100,10 @@ def test_an_engine_that_is_down_gives_503_and_no_trace(client, owner, caplog):
     assert url not in shown.reply.text and url in caplog.text and "Traceback" not in caplog.text
 
 
-def test_the_advanced_form_writes_the_query(client):
-    reply = client.get("/advanced?all=hay&phrase=each+quokka&any=tapir,+OR&none=wombat&title=plan&filetype=pdf&after=")
-    query = 'hay "each quokka" tapir OR "OR" -wombat intitle:plan filetype:pdf'
-    assert parse_qs(urlsplit(reply.location).query) == {"q": [query]}
-    assert Shown(client, reply.location + "&as_typed=1").titles == ["Feeding plan"]
-    assert Shown(client, "/advanced?all=quokka&after=2022-01-01").titles == ["Feeding plan"]
-    assert Shown(client, "/advanced?all=+").texts("[role=alert]") == ["Fill in at least one field."]
-
-
-@given(st.dictionaries(st.sampled_from(advanced.FIELDS + advanced.OPERATORS), st.text('ab "-:()OR\n')))
-def test_the_advanced_form_never_leaves_a_quote_open(form):
-    assert advanced.compose(form).count('"') % 2 == 0
+@pytest.mark.parametrize("query", ["tapir", "enclosrue", "tapir+wombat"])
+def test_the_feed_follows_the_results_that_are_shown(client, query):
+    shown = Shown(client, f"/search?q={query}&sort=date")
+    assert shown.follow("Follow this search").texts("entry title") == shown.titles != []
 
 
 @given(st.lists(st.sampled_from(["<mark>", "</mark>", "<", ">", "&lt;", "&", "b", '"', "<b>"])).map("".join))
