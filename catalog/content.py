@@ -45,6 +45,7 @@ class Content(msgspec.Struct, omit_defaults=True):
     note: str = ""  # what the owner should know, such as why there is no text
     file_name: str = ""  # of a download, as Content-Disposition gives it
     masked: dict[str, str] = {}  # the text of each block with data-nosnippet in it, and what may be shown of that
+    alternates: dict[str, str] = {}  # hreflang: the absolute URL of the page in each language, by its tag
 
 
 class _Text(Content):

@@ -1,5 +1,6 @@
 """The layout of a generation, and a page as its document."""
 
+import hashlib
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
@@ -7,12 +8,13 @@ from urllib.parse import unquote, urlsplit
 
 import es_mappings
 from catalog.content import Block
+from catalog.index import lookalikes
 from catalog.index.page import Page
 from catalog.index.quoting import QUOTED, as_shown, quotable_part
 from catalog.language import languages, words
 from sites import robots
 
-DERIVED = ("analyzer", "stemmed", "unquoted_words")
+DERIVED = ("analyzer", "stemmed", "unquoted_words", "lookalikes", "work")
 MAX_LABEL = 300  # characters of a heading or a definition that count as one; the rest counts as text
 OPENING = 400  # characters in which a page usually says what it is about
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -65,6 +67,8 @@ def _fields(page: Page) -> dict[str, Any]:
         "anchors": " ".join([block.ids for block in content.blocks if block.ids]),
         "template_text": page.template_text,
         "places": _places(content.blocks),
+        "version_of": page.version and page.version.work,
+        "edition": page.version and page.version.tag,
     }
     always = {
         "site": page.site,
@@ -93,12 +97,20 @@ def with_derived(document: dict[str, Any]) -> dict[str, Any]:
         "opening": {analyzer: f"{document.get('description', '')} {document['text'][:OPENING]}".strip()},
         "words": {analyzer: " ".join([vocabulary, *words.unglued(vocabulary)])},
     }
-    derived: dict[str, Any] = {"analyzer": analyzer, "stemmed": stemmed}
+    derived: dict[str, Any] = {"analyzer": analyzer, "stemmed": stemmed, "work": _work(document)}
+    if written := lookalikes.keys_in(f"{document['title']}\n{document['text']}", document.get("definitions", [])):
+        derived["lookalikes"] = written
     if "quotable" in document:  # neither completed nor offered as a spelling
         shown = set(words.folded_parts(_vocabulary(as_shown(document))))
         unquoted = " ".join(word for word in vocabulary.split() if not shown.issuperset(words.folded_parts(word)))
         derived["unquoted_words"] = " ".join([unquoted, *words.unglued(unquoted)])
     return document | derived
+
+
+def _work(document: dict[str, Any]) -> int:
+    """Translations share it. Every page has one, or the engine would take all that have none for one work."""
+    name = document.get("version_of") or document["url"]
+    return int(hashlib.sha256(name.encode(errors="replace")).hexdigest()[:13], 16)
 
 
 def _vocabulary(document: dict[str, Any]) -> str:

@@ -13,6 +13,13 @@ class Copy(msgspec.Struct, gc=False):
     reason: str  # completes "It is ...", such as "an exact copy"
 
 
+class Version(msgspec.Struct, gc=False):
+    """A page's place among its translations."""
+
+    work: str  # any name that they all share, and no other page
+    tag: str  # of the language for whose readers it is, in small letters: de, pt-br
+
+
 class Page(msgspec.Struct, kw_only=True):
     key: str  # the identity of its URL, and its id in the store and in a generation
     site: str
@@ -25,3 +32,4 @@ class Page(msgspec.Struct, kw_only=True):
     date: str | None = None  # ISO 8601
     size: int = 0  # bytes
     copies: list[Copy] = []
+    version: Version | None = None  # if it has translations

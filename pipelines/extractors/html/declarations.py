@@ -12,6 +12,7 @@ from pipelines.extractors.html.visibility import Attributes
 from pipelines.extractors.html.writer import tidy
 
 MAX_DECLARED = 2000
+MAX_ALTERNATES = 500
 
 # A stray tag can push the title into the body. Any other title labels a drawing.
 _HOLDS_TITLE = CONTAINERS | {"head", "body", "font"}
@@ -19,6 +20,7 @@ _META_KEYS = ("name", "property", "http-equiv", "itemprop")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)[\s;,]+(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL | re.ASCII)
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
+_LANGUAGE_TAG = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}")
 
 
 def read_declarations(
@@ -77,6 +79,13 @@ def _read_relation(attributes: Attributes, addresses: Addresses, content: Conten
     elif "alternate" in relations and _word(attributes, "type").startswith(_FEED_TYPES):
         if url := addresses.resolve(address):
             content.links.append(Link(url, kind="feed"))
+    elif "alternate" in relations and (tag := _word(attributes, "hreflang").replace("_", "-")):
+        if (
+            _LANGUAGE_TAG.fullmatch(tag)
+            and len(content.alternates) < MAX_ALTERNATES
+            and (url := addresses.resolve(address))
+        ):
+            content.alternates.setdefault(tag, url)
     elif ("next" in relations or "prev" in relations) and (url := addresses.resolve(address)):
         content.links.append(Link(url))
 

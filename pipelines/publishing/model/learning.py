@@ -12,6 +12,7 @@ from pipelines.publishing.model.link_text import LinkTexts
 from pipelines.publishing.model.near_duplicates import NearDuplicates
 from pipelines.publishing.model.site_model import Facts, SiteModel
 from pipelines.publishing.model.template import Template, TemplateLearner
+from pipelines.publishing.model.translations import Translations
 from pipelines.publishing.spool import Spool
 from sites.urls.identity import CACHED_URLS
 
@@ -34,6 +35,7 @@ class _Study:
         self._copies = Copies(inventory.resolve, inventory.key)
         self._near = NearDuplicates()
         self._links = LinkTexts()
+        self._translations = Translations(lambda url: self._resolve(url) or inventory.key(url))
         self._folds: dict[str, Fold] = {}
         self._template_text: dict[str, list[str]] = {}
         self._lines_of_copies: dict[str, set[str]] = defaultdict(set)
@@ -50,7 +52,7 @@ class _Study:
         return learner.template()
 
     def gather_link_text(self, template: Template) -> None:
-        """The same pass offers each page's own text as a near duplicate."""
+        """The same pass offers each page's own text as a near duplicate, and as a translation."""
         resolve = functools.lru_cache(CACHED_URLS)(self._resolve)
         for key, url in self._distinct():
             content = unpack(self._inventory.contents[key])
@@ -61,6 +63,7 @@ class _Study:
                 self._template_text[key] = split.template_text
             content.blocks = split.kept
             self._near.add(key, url, content, self._copies.is_canonical(key))
+            self._translations.observe(key, url, content)
 
     def fold_near_duplicates(self, template: Template) -> None:
         near = self._near.folds(functools.partial(self._own, template))
@@ -77,6 +80,7 @@ class _Study:
             url = self._inventory.pages[loser].url
             copies[fold.winner].append(Copy(loser, url, fold.reason))
             yield loser, Facts(url, folded_into=fold.winner)
+        versions = self._translations.versions(dict(self._distinct()), self._text)
         for key, url in self._distinct():
             shown, inbound = self._copies.shown_url(key), self._links.of(key)
             facts = Facts(
@@ -87,6 +91,7 @@ class _Study:
                 link_texts=inbound.texts,
                 inbound=inbound.count,
                 listed_date=self._inventory.dates.get(key, ""),
+                version=versions.get(key),
             )
             yield key, facts
 

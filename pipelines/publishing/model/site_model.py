@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from catalog.content import unpack
-from catalog.index.page import Copy, Page
+from catalog.index.page import Copy, Page, Version
 from catalog.index.store import Record
 from pipelines.publishing.model.template import Template
 from pipelines.publishing.titles import title_of
@@ -24,6 +24,7 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
     link_texts: list[str] = []
     inbound: int = 0
     listed_date: str = ""  # by a sitemap or a feed
+    version: Version | None = None  # if it has translations
 
 
 @dataclass(frozen=True)
@@ -58,4 +59,5 @@ def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
         date=content.date or facts.listed_date or record.modified or None,
         size=record.size,
         copies=facts.copies,
+        version=facts.version,
     )

@@ -1,0 +1,52 @@
+"""What only the sites can tell of a query: which of its operators are text."""
+
+import itertools
+from collections.abc import Sequence
+
+from catalog.index import lookalikes
+from catalog.language import languages, words
+from catalog.search.corpus import Corpus, Query
+from catalog.search.model import Reading
+from catalog.search.query import operators
+from catalog.search.query.operators import Doubt
+from catalog.search.query.parser import Parsed, parse
+from catalog.search.query.syntax import Phrase, Word, wanted_words
+from catalog.search.query.tokens import split_words
+from catalog.search.scoring.matching import either, every, matching, phrase_in
+
+MAX_NEIGHBOURS = 6  # words of a query, of which a page that writes -word must hold one
+
+
+def understand(corpus: Corpus, parsed: Parsed) -> tuple[Parsed, list[Reading]]:
+    """The query as it was meant, and what the visitor should be told of that."""
+    if as_text := _meant_as_text(corpus, parsed):
+        meant = parse(parsed.text, {doubt.start for doubt in as_text})
+        parsed = Parsed(meant.text, meant.tree, parsed.notice or meant.notice)
+    return parsed, operators.readings(parsed.text, parsed.tree, as_text) if parsed.tree else []
+
+
+def _meant_as_text(corpus: Corpus, parsed: Parsed) -> list[Doubt]:
+    if not parsed.tree or not (doubts := operators.doubts_in(parsed.text)):
+        return []
+    certain = []
+    if operators.in_capitals(parsed.text) and not operators.lists_alternatives(parsed.text):
+        certain = [doubt for doubt in doubts if doubt.operator != "-"]
+    # An OR between small letters stands out as an operator.
+    asked = [each for each in doubts if each.excludes or (each.before.isupper() and each.after.isupper())]
+    asked = [doubt for doubt in asked if doubt not in certain]
+    analyzers = corpus.main_analyzers(1)
+    stopped = {word for name in analyzers for word in languages.stop_words(name)}
+    neighbours = [word for word in wanted_words(parsed.tree) if word.is_plain and words.fold(word.text) not in stopped]
+    counts = corpus.count([_written(doubt, neighbours[:MAX_NEIGHBOURS], analyzers) for doubt in asked])
+    return sorted([*certain, *itertools.compress(asked, counts)], key=lambda doubt: doubt.start)
+
+
+def _written(doubt: Doubt, neighbours: Sequence[Word], analyzers: Sequence[str]) -> Query:
+    """The pages that write it that way. Unless it is one letter, they must have to do with the rest of the query."""
+    if not doubt.excludes:
+        stretch = (split_words(doubt.before)[-1], Word(doubt.operator), split_words(doubt.after)[0])
+        return phrase_in("text", Phrase(tuple(Word(word.text[: words.MAX_LETTERS]) for word in stretch)))
+    written: Query = {"term": {"lookalikes": lookalikes.key_of(doubt.operator, doubt.after)}}
+    if not neighbours or (doubt.operator == "-" and len(split_words(doubt.after)[0].joined) == 1):
+        return written
+    return every([written, either([matching(word, analyzers) for word in neighbours])])
