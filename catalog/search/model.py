@@ -49,6 +49,14 @@ class FacetValue(msgspec.Struct):
     count: int
 
 
+class Reading(msgspec.Struct):
+    """How words after - or NOT were read: pages with them were left out, or they were searched for as text."""
+
+    kind: Literal["excluded", "text"]
+    words: list[str]
+    other_query: str  # the query that reads them the other way
+
+
 class Results(msgspec.Struct, kw_only=True):
     total: int
     mode: Mode = "all"
@@ -57,6 +65,7 @@ class Results(msgspec.Struct, kw_only=True):
     facets: dict[Facet, list[FacetValue]] = {}
     seconds: float = 0
     notice: str | None = None  # for the visitor, when part of the query was past a limit and was left out
+    readings: list[Reading] = []
 
 
 class Suggestion(msgspec.Struct):

@@ -17,6 +17,7 @@ from catalog.search.results import facets, snippets
 from catalog.search.results.marking import Marker
 from catalog.search.scoring import questions
 from catalog.search.scoring.plan import Loosen, Plan
+from catalog.search.understanding import understand
 from catalog.search.vocabulary import spelling
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
@@ -37,7 +38,10 @@ def search(
     parsed = parse(request.query)
     results = Results(total=0)
     if generations and parsed.tree:
-        results = _Search(Corpus(engine, generations), sites, request, ranking).answer(parsed, parsed.tree)
+        corpus = Corpus(engine, generations)
+        parsed, readings = understand(corpus, parsed)
+        results = _Search(corpus, sites, request, ranking).answer(parsed, parsed.tree) if parsed.tree else results
+        results.readings = results.readings or readings
     results.notice, results.seconds = parsed.notice, round(time.perf_counter() - started, 4)
     return results
 
@@ -70,11 +74,8 @@ class _Search:
             if not exact.suggestion and question.by_chance:
                 return self._run("any", tree, question, rewriting.some_words)
             return exact
-        if (suggestion := self._correction(parsed, tree, self.corpus)) and (mended := parse(suggestion)).tree:
-            corrected = self._run("corrected", spelling.expand_fuzzy(self.corpus, mended.tree), self._study(mended))
-            if corrected.total:
-                corrected.suggestion = suggestion
-                return corrected
+        if (suggestion := self._correction(parsed, tree, self.corpus)) and (corrected := self._corrected(suggestion)):
+            return corrected
         if rewriting.some_words(tree) != tree:
             meaning = questions.study_meaning(self.corpus, self.sites, parsed, self.ranking)
             some = self._run("any", tree, meaning, rewriting.some_words)
@@ -85,6 +86,14 @@ class _Search:
             if similar.total:
                 return similar
         return exact
+
+    def _corrected(self, suggestion: str) -> Results | None:
+        mended, readings = understand(self.corpus, parse(suggestion))
+        if not mended.tree:
+            return None
+        results = self._run("corrected", spelling.expand_fuzzy(self.corpus, mended.tree), self._study(mended))
+        results.suggestion, results.readings = suggestion, readings
+        return results if results.total else None
 
     def _study(self, parsed: Parsed) -> questions.Question:
         return questions.study(self.corpus, self.sites, parsed, self.ranking)

@@ -9,7 +9,7 @@ from catalog.search.corpus import Corpus, Query
 from catalog.search.model import Reading
 from catalog.search.query import operators
 from catalog.search.query.operators import Doubt
-from catalog.search.query.parser import Parsed, parse
+from catalog.search.query.parser import Parsed, with_text
 from catalog.search.query.syntax import Phrase, Word, wanted_words
 from catalog.search.query.tokens import split_words
 from catalog.search.scoring.matching import either, every, matching, phrase_in
@@ -20,8 +20,7 @@ MAX_NEIGHBOURS = 6  # words of a query, of which a page that writes -word must h
 def understand(corpus: Corpus, parsed: Parsed) -> tuple[Parsed, list[Reading]]:
     """The query as it was meant, and what the visitor should be told of that."""
     if as_text := _meant_as_text(corpus, parsed):
-        meant = parse(parsed.text, {doubt.start for doubt in as_text})
-        parsed = Parsed(meant.text, meant.tree, parsed.notice or meant.notice)
+        parsed = with_text(parsed, {doubt.start for doubt in as_text})
     return parsed, operators.readings(parsed.text, parsed.tree, as_text) if parsed.tree else []
 
 

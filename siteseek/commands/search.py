@@ -18,6 +18,10 @@ _MODES = {
     "any": "No page has all the words together. These have some.",
     "similar": "No page has these words. These have similar ones.",
 }
+_READINGS = {
+    "excluded": "Pages with {words} are left out. To find them: {other}",
+    "text": "Searched for {words} as text. To exclude instead: {other}",
+}
 
 
 class Order(StrEnum):
@@ -77,6 +81,8 @@ def _summarise(results: "Results", page: int) -> None:
         show(_MODES[results.mode].format(suggestion=results.suggestion))
     elif results.suggestion:
         show(f"Did you mean: {results.suggestion}")
+    for reading in results.readings:
+        show(_READINGS[reading.kind].format(words=", ".join(reading.words), other=reading.other_query))
     count = f"{results.total:,}{' or more' * (results.total >= WINDOW)} result{'s' * (results.total != 1)}"
     show(f"{count}, so none on page {page}." if results.total and not results.hits else f"{count}.")
 

@@ -56,6 +56,7 @@ class Findings(BaseModel):
     total: int
     mode: Mode = Field(description="all: as typed; corrected: the suggestion; any: some words; similar: near words.")
     suggestion: str | None
+    excluded: list[str] = Field(description='Pages with these words were left out. To find -word, put it in "quotes".')
     hits: list[Found]
 
 
@@ -108,7 +109,10 @@ def create_server(service: Service, profile: str) -> MCPServer[Any]:
             )
             for hit in results.hits
         ]
-        return Findings(total=results.total, mode=results.mode, suggestion=results.suggestion, hits=hits)
+        excluded = [word for reading in results.readings if reading.kind == "excluded" for word in reading.words]
+        return Findings(
+            total=results.total, mode=results.mode, suggestion=results.suggestion, excluded=excluded, hits=hits
+        )
 
     @server.tool(name="read_page", annotations=READ_ONLY)
     def read(context: Context[Any, Any], url: str, start: Annotated[int, Field(ge=0)] = 0) -> Reading:

@@ -39,6 +39,7 @@ def search() -> Response:
             "mode": results.mode,
             "suggestion": results.suggestion,
             "notice": results.notice,
+            "readings": results.readings,
             "hits": [{field: getattr(hit, field) for field in HIT_FIELDS} for hit in results.hits],
             "facets": results.facets,
             "page": asked.page,

@@ -67,15 +67,16 @@ def readings(text: str, tree: Node, as_text: Collection[Doubt]) -> list[Reading]
     if excluded := [" ".join(word.text for word in words_of(leaf)) for each in exclusions for leaf in leaves(each)]:
         edits = _including(text, {doubt.start for doubt in as_text})
         found.append(Reading("excluded", list(dict.fromkeys(excluded)), _edited(text, list(edits))))
-    if kept := [doubt for doubt in as_text if doubt.excludes]:
-        typed = dict.fromkeys(f"{each.operator} {split_words(each.after)[0].text}".replace("- ", "-") for each in kept)
-        found.append(Reading("text", list(typed), _edited(text, [(e.start, e.end, f"-({e.after})") for e in kept])))
+    if kept := [doubt for doubt in as_text if doubt.excludes and text[doubt.start : doubt.end] != text.strip()]:
+        typed = dict.fromkeys(text[doubt.start : doubt.end].rstrip(".,;:!?") for doubt in kept)
+        excluding = [(doubt.start, doubt.end, f"-({doubt.after.rstrip('.,;:!?')})") for doubt in kept]
+        found.append(Reading("text", list(typed), _edited(text, excluding)))
     return found
 
 
 def _including(text: str, as_text: Collection[int]) -> Iterator[tuple[int, int, str]]:
     """The edits that turn each excluded word into a wanted one. An excluded filter stays."""
-    matches = list(TOKEN.finditer(text))
+    matches = _without_stray_brackets(list(TOKEN.finditer(text)))
     pairs = bracket_pairs(match["operator"] for match in matches)
     for place, match in enumerate(matches):
         if match.start() in as_text:
@@ -90,8 +91,13 @@ def _including(text: str, as_text: Collection[int]) -> Iterator[tuple[int, int, 
                 yield *match.span(), "not" if match["operator"] == "NOT" else ""
 
 
+def _without_stray_brackets(matches: list["regex.Match[str]"]) -> list["regex.Match[str]"]:
+    paired = {place for pair in bracket_pairs(match["operator"] for match in matches).items() for place in pair}
+    return [match for place, match in enumerate(matches) if place in paired or match["operator"] not in ("(", ")")]
+
+
 def _has_words(match: "regex.Match[str]") -> bool:
-    return not match["operator"] and (match["name"] or "intitle").lower() == "intitle"
+    return (match["name"] or "intitle").lower() == "intitle"
 
 
 def _edited(text: str, edits: Sequence[tuple[int, int, str]]) -> str:

@@ -1,6 +1,7 @@
 """Text -> syntax tree. No text is an error: what is past a limit is left out, and the visitor is told."""
 
 from collections import deque
+from collections.abc import Collection
 
 import msgspec
 import regex
@@ -20,13 +21,23 @@ class Parsed(msgspec.Struct, frozen=True):
 
 def parse(query: str) -> Parsed:
     text = within_length(regex.sub(r"[\p{Cc}\p{Cs}\u200b\ufeff]", " ", query))
-    tokens, too_deep = _balanced(list(tokenize(text)))
+    return _parse(text, (), was_cut=len(query) > MAX_LENGTH)
+
+
+def with_text(parsed: Parsed, operators: Collection[int]) -> Parsed:
+    """The same query, with the operators that start at these places read as text."""
+    again = _parse(parsed.text, operators, was_cut=False)
+    return Parsed(again.text, again.tree, parsed.notice or again.notice)
+
+
+def _parse(text: str, as_text: Collection[int], *, was_cut: bool) -> Parsed:
+    tokens, too_deep = _balanced(list(tokenize(text, as_text)))
     if tokens[:1] == ["NOT"] and len(tokens) == 2:  # NOT NULL: there is nothing to exclude it from
         tokens[0] = Word("NOT", start=-1)
     kept = within_terms(tokens)
     costly = kept != tokens and any(size(token) > 1 for token in tokens if not isinstance(token, str))
     notices = [
-        f"Past {MAX_LENGTH:,} characters only filters and exclusions were read." if len(query) > MAX_LENGTH else "",
+        f"Past {MAX_LENGTH:,} characters only filters and exclusions were read." if was_cut else "",
         f"Only {MAX_TERMS} terms were used." if kept != tokens else "",
         "A word with * or ~, a long name and a long filter each count as several." if costly else "",
         f"Brackets more than {MAX_NESTING} deep were ignored." if too_deep else "",

@@ -126,7 +126,8 @@ def _folded(listed: tuple[str, ...]) -> frozenset[str]:
 
 
 def _is_bare(word: Word) -> bool:
-    return word.is_plain and not (word.required or word.in_title) and len(word.parts) == 1
+    """A command's option, such as -i, is not."""
+    return word.is_plain and not (word.required or word.in_title or word.text[0] == "-") and len(word.parts) == 1
 
 
 def restricts(node: Node) -> bool:

@@ -2,7 +2,7 @@
 
 import bisect
 import datetime
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, cast, get_args
 from urllib.parse import quote
 
@@ -39,10 +39,12 @@ _CLAUSE_END = regex.compile(rf"[^\p{{L}}\p{{N}}]*?[{words.CLAUSE_ENDS}]|(?<=[{wo
 _DATE = regex.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
 
 
-def tokenize(query: str) -> Iterator[Token]:
-    """What fits no rule, such as a quote without its partner, is punctuation."""
+def tokenize(query: str, as_text: Collection[int] = ()) -> Iterator[Token]:
+    """What fits no rule, such as a quote without its partner, is punctuation. `as_text` are places of operators."""
     for match in TOKEN.finditer(query):
-        if match["operator"]:
+        if match.start() in as_text:
+            yield all_of(*split_words(match[0], match.start()))
+        elif match["operator"]:
             yield cast(Operator, match["operator"])
         elif term := _term(match):
             if match["sign"] == "-":

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from catalog.index import lookalikes
 from catalog.search.corpus import Query
 from catalog.search.query.syntax import Phrase, Word, is_sentence
 from catalog.search.scoring.forms import Forms
@@ -59,6 +60,7 @@ NAME_SIGNALS = {
     "the query is a heading or a definition": ("names", 1.0),
     "the query is a link text or the file name": ("link_names", 1.4),
 }
+AS_WRITTEN = 1.5  # for -i or NOT NULL, whose hyphen and capitals the other signals do not see
 
 # A sentence describes what it seeks and seldom names it, and a page with many names has some of its words by chance.
 NAMING_FIELDS = ("headings", "stemmed.headings.", "definitions", "anchors", "file_name", "url_words")
@@ -85,7 +87,10 @@ def signals(
     """`typed` is the words in their order; `terms` the words, steps, phrases and synonyms to rank by."""
     shares = dict.fromkeys(NAMING_FIELDS, SENTENCE_SHARE) if is_sentence(typed) else {}
     found = itertools.chain(
-        _words(terms, analyzers, shares), _together(typed, terms, analyzers, shares), _forms(terms, forms)
+        _words(terms, analyzers, shares),
+        _together(typed, terms, analyzers, shares),
+        _forms(terms, forms),
+        _written(typed),
     )
     return {"a match": {"match_all": {"boost": 0.1}}} | {name: either(queries) for name, queries in found if queries}
 
@@ -147,6 +152,16 @@ def _forms(terms: Sequence[Weighted], forms: Forms) -> Iterator[tuple[str, list[
     for name, (field, most) in FORM_SIGNALS.items():
         ways = [{"query": text, "analyzer": "alternatives", "boost": most * weight} for text, weight in weighted]
         yield name, [{"match": {field: way}} for way in ways]
+
+
+def _written(typed: Sequence[Word]) -> Iterator[tuple[str, list[Query]]]:
+    keys = [lookalikes.key_of("-", word.text[1:]) for word in typed if word.text.startswith("-")]
+    keys += [lookalikes.key_of("NOT", after.text) for word, after in itertools.pairwise(typed) if word.text == "NOT"]
+    pages = [{"term": {"lookalikes": key}} for key in keys if key]
+    yield (
+        "an option as typed",
+        [{"constant_score": {"filter": each, "boost": AS_WRITTEN / len(pages)}} for each in pages],
+    )
 
 
 def _term_in(field: str, term: Word | Phrase, boost: float) -> Query:

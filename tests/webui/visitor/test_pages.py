@@ -75,6 +75,17 @@ def test_a_fallback_says_so_and_offers_the_way_back(client):
     assert "some of them" in Shown(client, "/search?q=tapir+wombat").texts(".notice")[0]
 
 
+def test_an_exclusion_says_so_and_offers_the_other_reading(client):
+    excluding = Shown(client, "/search?q=quokka+-tapir")
+    assert excluding.texts(".notice") == ["Pages with tapir are left out. Search for this text instead"]
+    assert excluding.follow("Search for this text").texts(".hit-title a") == ["Feeding plan"]
+    as_text = Shown(client, "/search?q=QUOKKA+NOT+TAPIR")
+    assert as_text.texts(".notice") == ["Searched for NOT TAPIR as text. Leave out pages with it instead"]
+    assert as_text.follow("Leave out").texts(".hit-title a") == excluding.texts(".hit-title a")
+    readings = client.get("/api/search?q=quokka+-tapir").json["readings"]
+    assert readings == [{"kind": "excluded", "words": ["tapir"], "other_query": "quokka tapir"}]
+
+
 def test_a_pinned_page_comes_first_and_says_so(client, owner, zoo_web):
     owner.site("https://zoo.example/", "zoo", pins={"quokka": f"{zoo_web.url}/pens/7.html"})
     assert Shown(client, "/search?q=quokka").texts(".hit:first-child .hit-title") == ["Pen 7 Recommended"]

@@ -45,6 +45,15 @@ def test_the_box_suggests_and_leads_to_the_results_page(tab, server, embed):
     tab.wait_for_url(f"{server.url}/search?q=enclosure&lang=en&session=off&site=zoo")
 
 
+def test_an_exclusion_is_named_even_when_it_leaves_nothing(tab, embed):
+    embed('data-mode="inline"')
+    search(tab, "tapir -hay")
+    expect(tab.locator(".notice")).to_contain_text("Pages with hay are left out.")
+    tab.get_by_role("button", name="Search for this text instead").click()
+    expect(titles(tab)).to_have_text(["Feeding plan"])
+    expect(tab.get_by_role("combobox")).to_have_value("tapir hay")
+
+
 def test_inline_results_appear_on_a_search_and_survive_a_reload(tab, embed):
     embed('data-mode="inline" data-results="#found" data-param="q"', '<div id="found"></div>')
     expect(tab.locator("#found .output")).to_be_hidden()

@@ -90,10 +90,10 @@ function createResults(widget) {
     }
   }
 
-  function tell(text) {
+  function tell(text, ...notices) {
     output.hidden = false;
     status.textContent = text;
-    body.replaceChildren();
+    body.replaceChildren(...notices);
   }
 
   function show(answer, q, asTyped) {
@@ -104,10 +104,11 @@ function createResults(widget) {
       body.querySelector(".hits").append(...hits);
       hits[0]?.querySelector("a").focus();
     } else {
-      if (!hits.length) return tell(answer.ready ? say("nothing", q) : say("notReady"));
+      const readings = answer.readings.map(reading);
+      if (!hits.length) return tell(answer.ready ? say("nothing", q) : say("notReady"), ...readings);
       tell(say(answer.total === 1 ? "one" : "other", answer.total.toLocaleString(widget.language)));
       const shortened = answer.notice && element("p", { class: "notice" }, say("shortened"));
-      build(body, {}, [shortened, notice(answer, q), element("ol", { class: "hits" }, ...hits)]);
+      build(body, {}, [shortened, notice(answer, q), ...readings, element("ol", { class: "hits" }, ...hits)]);
       output.scrollTop = 0;
     }
     body.append(element("p", { class: "more" },
@@ -122,6 +123,11 @@ function createResults(widget) {
     }
     return answer.suggestion && element("p", { class: "notice" },
       action("link way-back", say("meant", answer.suggestion), () => widget.submit(answer.suggestion)));
+  }
+
+  function reading({ kind, words, other_query }) {
+    return element("p", { class: "notice" }, say(kind, words.join(", ")),
+      action("link way-back", say(`${kind}Instead`), () => widget.submit(other_query)));
   }
 
   return { output, search, checkMember };
