@@ -9,9 +9,9 @@ import msgspec
 import es_mappings
 from catalog.engine import bulk, indices, reads
 from catalog.engine.client import Engine
-from catalog.index.documents import index_body, to_document
+from catalog.index.documents import TEXTS, index_body, to_document, whole_text
 from catalog.index.generations import Generation, describe
-from catalog.index.page import Copy, Page
+from catalog.index.page import Copy, Kind, Page
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -44,7 +44,7 @@ def seal(key: str, fields: dict[str, Any]) -> Document:
     """Add the fields of Entry to a document, or make them anew."""
     for name in ("hash", "text_hash", "characters"):
         fields.pop(name, None)
-    text = fields["text"]
+    text = whole_text(fields)
     whole = digest(msgspec.json.encode(fields, order="sorted"))
     entry = Entry(fields["url"], whole, digest(text.encode()), len(text), fields["type"])
     return Document(key, entry, msgspec.json.encode(fields | msgspec.structs.asdict(entry)))
@@ -69,9 +69,10 @@ def entries_of(engine: Engine, generation: Generation) -> Iterator[tuple[str, En
 def texts_of(engine: Engine, generation: Generation, keys: list[str]) -> dict[str, str]:
     """The start of these pages' text. One may have ten million characters, so a few are read at a time."""
     batches = (
-        reads.get_many(engine, generation.index, keys[n : n + 5], _source="text") for n in range(0, len(keys), 5)
+        reads.get_many(engine, generation.index, keys[n : n + 5], _source=",".join(TEXTS))
+        for n in range(0, len(keys), 5)
     )
-    return {key: source["text"][:200_000] for batch in batches for key, source in batch.items()}
+    return {key: whole_text(source)[:200_000] for batch in batches for key, source in batch.items()}
 
 
 class Published(msgspec.Struct):
@@ -80,6 +81,8 @@ class Published(msgspec.Struct):
     url: str
     title: str
     text: str
+    comments: str = ""
+    kind: Kind = ""
     copies: list[Copy] = []
 
 

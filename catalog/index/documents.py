@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -15,6 +15,7 @@ from catalog.language import languages, words
 from sites import robots
 
 DERIVED = ("analyzer", "stemmed", "unquoted_words", "lookalikes", "work")
+TEXTS = ("text", "borrowed", "comments")
 MAX_LABEL = 300  # characters of a heading or a definition that count as one; the rest counts as text
 OPENING = 400  # characters in which a page usually says what it is about
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -66,7 +67,12 @@ def _fields(page: Page) -> dict[str, Any]:
         "definitions": _distinct(block.text[:MAX_LABEL] for block in labels if block.kind == "term"),
         "anchors": " ".join([block.ids for block in content.blocks if block.ids]),
         "template_text": page.template_text,
-        "places": _places(content.blocks),
+        "comments": "\n".join([block.text for block in page.comments]),
+        "borrowed": "\n".join(page.borrowed),
+        "places": _places([*content.blocks, *page.comments]),
+        "kind": page.kind,
+        "standing": page.standing < 1 and page.standing,
+        "listing_names": page.listing_names,
         "version_of": page.version and page.version.work,
         "edition": page.version and page.version.tag,
     }
@@ -113,14 +119,22 @@ def _work(document: dict[str, Any]) -> int:
     return int(hashlib.sha256(name.encode(errors="replace")).hexdigest()[:13], 16)
 
 
+def whole_text(document: Mapping[str, Any]) -> str:
+    """All that a reader sees outside the template, whoever wrote it."""
+    return "\n".join(filter(None, map(document.get, TEXTS)))
+
+
 def _vocabulary(document: dict[str, Any]) -> str:
-    texts = [document.get(field, "") for field in ("text", "title", "description", "keywords", "file_name")]
+    texts = [document.get(field, "") for field in ("text", "title", "description", "keywords", "file_name", "comments")]
     texts += [*document.get("link_texts", []), *document.get("template_text", [])]
     return " ".join(dict.fromkeys(" ".join(texts).split()))
 
 
 def _places(blocks: list[Block]) -> list[list[int | str]]:
-    """[line of `text`, anchor, heading] where either changes or a term is defined. The same heading is left out."""
+    """[line, anchor, heading] where either changes or a term is defined. The same heading is left out.
+
+    The lines of `comments` are counted on from those of `text`.
+    """
     places: list[list[int | str]] = []
     anchor = heading = ""
     for line, block in enumerate(blocks):

@@ -1,8 +1,12 @@
 """A page as publishing hands it to a generation."""
 
+from typing import Literal
+
 import msgspec
 
-from catalog.content import Content
+from catalog.content import Block, Content
+
+Kind = Literal["", "listing", "talk page", "old version"]
 
 
 class Copy(msgspec.Struct, gc=False):
@@ -27,6 +31,11 @@ class Page(msgspec.Struct, kw_only=True):
     title: str  # never empty
     content: Content  # its blocks are those outside the site's template
     template_text: list[str] = []  # lines of the template, on the one page that keeps them findable
+    comments: list[Block] = []  # by readers. They count for less than the page's own text
+    borrowed: list[str] = []  # titles and excerpts of the pages that it lists. They make it match nothing
+    kind: Kind = ""
+    standing: float = 1  # what its kind leaves of its score
+    listing_names: list[str] = []  # the queries for which a listing is the best answer
     link_texts: list[str] = []  # distinct texts of the links from other pages, the most used first
     inbound: int = 0  # pages that link here, rounded so that one edit does not rewrite every page
     date: str | None = None  # ISO 8601

@@ -12,7 +12,7 @@ from catalog.engine.client import Engine
 from catalog.index.building import Document, Entry, seal
 from catalog.index.documents import DERIVED, index_body, with_derived
 from catalog.index.door import View
-from catalog.index.page import Copy
+from catalog.index.page import Copy, Kind
 
 _NOT_CARRIED = {"site", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url", "type"}
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
@@ -20,6 +20,8 @@ _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 class _Quoted(msgspec.Struct, kw_only=True):
     text: str
+    comments: str = ""
+    borrowed: str = ""
     description: str = ""
     headings: list[str] = []
     template_text: list[str] = []
@@ -44,6 +46,9 @@ class _Shape(_Quoted, kw_only=True):
     size: _Count
     inbound: _Count
     link_share: Annotated[float, msgspec.Meta(ge=0, lt=2**31)]
+    kind: Kind = ""
+    standing: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1
+    listing_names: list[str] = []
     language: str = ""
     date: str = ""
     year: str = ""

@@ -5,10 +5,11 @@ from typing import Any
 
 import msgspec
 
+from catalog.content import Block
 from catalog.index.page import Page
 
 # The fields of a document that results quote. Of a page with limits, `quotable` holds what is shown in their place.
-QUOTED = ("text", "description", "headings", "template_text", "places")
+QUOTED = ("text", "comments", "borrowed", "description", "headings", "template_text", "places")
 
 
 def quotable_part(page: Page, max_snippet: int | None) -> Page | None:
@@ -16,18 +17,29 @@ def quotable_part(page: Page, max_snippet: int | None) -> Page | None:
     content, masked = page.content, page.content.masked
     if max_snippet == 0:
         nothing = msgspec.structs.replace(content, blocks=[], description="")
-        return msgspec.structs.replace(page, content=nothing, template_text=[])
-    texts = (text for block in content.blocks for text in (block.text, block.heading))
-    if max_snippet is None and (not masked or masked.keys().isdisjoint([*texts, *page.template_text])):
+        return msgspec.structs.replace(page, content=nothing, template_text=[], comments=[], borrowed=[])
+    texts = (text for block in (*content.blocks, *page.comments) for text in (block.text, block.heading))
+    if max_snippet is None and (not masked or masked.keys().isdisjoint([*texts, *page.template_text, *page.borrowed])):
         return None
-    blocks = [
+    return msgspec.structs.replace(
+        page,
+        content=msgspec.structs.replace(content, blocks=_shown_blocks(content.blocks, masked)),
+        comments=_shown_blocks(page.comments, masked),
+        borrowed=_shown_lines(page.borrowed, masked),
+        template_text=_shown_lines(page.template_text, masked),
+    )
+
+
+def _shown_blocks(blocks: list[Block], masked: Mapping[str, str]) -> list[Block]:
+    return [
         msgspec.structs.replace(block, text=text, heading=masked.get(block.heading, block.heading))
-        for block in content.blocks
+        for block in blocks
         if (text := masked.get(block.text, block.text))
     ]
-    template_text = [text for line in page.template_text if (text := masked.get(line, line))]
-    content = msgspec.structs.replace(content, blocks=blocks)
-    return msgspec.structs.replace(page, content=content, template_text=template_text)
+
+
+def _shown_lines(lines: list[str], masked: Mapping[str, str]) -> list[str]:
+    return [text for line in lines if (text := masked.get(line, line))]
 
 
 def as_shown(document: Mapping[str, Any]) -> dict[str, Any]:

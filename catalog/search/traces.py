@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from catalog.index.documents import TEXTS
 from catalog.language import words
 from catalog.search.corpus import Corpus, Query
 
@@ -15,7 +16,7 @@ def pages_repeating(corpus: Corpus, text: str) -> list[str]:
     """The URLs of the pages that have stretches of this text word for word. Those with the most come first."""
     stretches = list(dict.fromkeys(_stretches(text)))
     sample = stretches[:: len(stretches) // MAX_STRETCHES + 1]
-    queries: list[Query] = [{"match_phrase": {"text": stretch}} for stretch in sample]
+    queries: list[Query] = [{"multi_match": {"query": each, "type": "phrase", "fields": TEXTS}} for each in sample]
     counts = corpus.count(queries)
     telling = [query for query, pages in zip(queries, counts, strict=True) if 0 < pages <= MAX_PAGES]
     if not telling:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from catalog.engine.client import Engine
+from catalog.index.documents import TEXTS, whole_text
 from catalog.index.door import View
 from catalog.index.quoting import as_shown, shortened
 from catalog.search.corpus import Corpus
@@ -26,8 +27,10 @@ def page_text(engine: Engine, generations: Mapping[str, View], url: str) -> Page
         unindexed = {"bool": {"must_not": {"exists": {"field": "url"}}}}
         found = corpus.ask({"query": unindexed, "size": _LONG_URLS, "_source": ["url"]})["hits"]["hits"]
         query = {"ids": {"values": [hit["_id"] for hit in found if hit["_source"]["url"] in urls]}}
-    hits = corpus.ask({"query": query, "size": 1, "_source": [*PageText.__struct_fields__, "quotable"]})["hits"]["hits"]
+    hits = corpus.ask({"query": query, "size": 1, "_source": [*PageText.__struct_fields__, *TEXTS, "quotable"]})[
+        "hits"
+    ]["hits"]
     if not hits:
         return None
     page = as_shown(hits[0]["_source"])
-    return msgspec.convert(page | {"text": shortened(page["text"], page.get("max_snippet"))}, PageText)
+    return msgspec.convert(page | {"text": shortened(whole_text(page), page.get("max_snippet"))}, PageText)

@@ -1,5 +1,6 @@
 """Why a URL is in the index, or is not."""
 
+from collections import Counter
 from datetime import datetime, timedelta
 
 import msgspec
@@ -12,6 +13,7 @@ from catalog.index.door import view_of
 from catalog.index.store import Record, Store, listing_key, robots_key
 from pipelines.explain.redirects import follow
 from pipelines.explain.withholding import hidden_detail, quoting_note, withholding
+from pipelines.publishing.model.template.sample import link_at_the_end
 from pipelines.scoping import scope_of
 from sites.config import Config
 from sites.folders import folders_of
@@ -23,6 +25,13 @@ from sites.urls.links import absolute
 from sites.urls.scope import are_twins, origin_of
 
 MAX_SOURCES = 100
+
+_KINDS = {
+    "": "",
+    "listing": "It is a listing: it ranks below the pages that it lists, and is not found by their text.",
+    "talk page": "It is a talk page, and ranks below its article.",
+    "old version": "It is in an old version of a manual, and ranks below the newer ones.",
+}
 
 
 class Explanation(msgspec.Struct, kw_only=True):
@@ -102,14 +111,15 @@ class _Inquiry:
         if copy := next((copy for copy in page.copies if copy.key == self._key), None):
             self._answer.target = page.url
             return "duplicate", f"It is {copy.reason} of {page.url}, which is shown instead."
-        self._answer.title, self._answer.kept = page.title, page.text.split("\n") if page.text else []
+        self._answer.title = page.title
+        self._answer.kept = [line for text in (page.text, page.comments) if text for line in text.split("\n")]
         self._answer.dropped = self._dropped(self._answer.kept)
         if page.url != self._url and (rule := self._identity.rule(self._url)):
             self._answer.target = page.url
             return "duplicate", f"It is the same page as {page.url}, by {rule}."
         shown = "" if page.url == self._url else f" Results show it as {page.url}."
         directives = [*self._record.robots, *self._record.header_robots] if self._record else []
-        notes = (f"It is in the live index.{shown}", self._caveat(), quoting_note(directives))
+        notes = (f"It is in the live index.{shown}", _KINDS[page.kind], self._caveat(), quoting_note(directives))
         return "indexed", " ".join(filter(None, notes))
 
     def _caveat(self) -> str:
@@ -127,16 +137,17 @@ class _Inquiry:
         return record.detail
 
     def _dropped(self, kept: list[str]) -> list[str]:
-        """The kept lines are the page's blocks, in order, without the template's."""
+        """The kept lines are among the page's blocks. A heading may have lost its "[edit]"."""
         if not self._record or not self._record.content:
             return []
-        dropped, position = [], 0
+        dropped, unseen = [], Counter(kept)
         for block in unpack(self._record.content).blocks:
-            if position < len(kept) and block.text == kept[position]:
-                position += 1
+            bare = block.text.removesuffix(link_at_the_end(block)).rstrip()
+            if line := next((line for line in (block.text, bare) if unseen[line]), None):
+                unseen[line] -= 1
             else:
                 dropped.append(block.text)
-        return dropped if position == len(kept) else []  # else the store is ahead of the live index
+        return dropped if not unseen.total() else []  # else the store is ahead of the live index
 
     def _missing(self) -> tuple[str, str]:
         record = self._record if self._record and self._record.sweep >= self._sweeps.finished else None

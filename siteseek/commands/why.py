@@ -31,7 +31,10 @@ def command(
     if answer.fetched:
         show(f"Last fetched: {answer.fetched:%Y-%m-%d %H:%M} UTC, status {answer.status}")
     _show_list("Linked from", answer.linked_from, SOURCES_SHOWN, "--json")
-    for heading, lines in (("Text kept", answer.kept), ("Text dropped as the site's template", answer.dropped)):
+    for heading, lines in (
+        ("Text kept", answer.kept),
+        ("Text dropped as the site's template or as borrowed", answer.dropped),
+    ):
         _show_list(heading, lines if text else [line[:100] for line in lines], None if text else LINES_SHOWN, "--text")
 
 

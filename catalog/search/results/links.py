@@ -60,7 +60,7 @@ def heading_link(page: Mapping[str, Any], lines: Sequence[str], place: Place) ->
 def passage_link(page: Mapping[str, Any], place: Place, passage: str, at: int) -> str:
     """To the character `at` of a passage, which is all or part of the place's line."""
     line = place.line
-    lines = page["text"].split("\n", line + 2)
+    lines = "\n".join(filter(None, (page["text"], page.get("comments")))).split("\n", line + 2)
     at += lines[line].find(passage)
     before = " ".join([*lines[:line], ""])
     in_view = place.has_anchor and at < NEAR if place.anchor else len(before) + at < NEAR

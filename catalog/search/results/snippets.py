@@ -8,11 +8,12 @@ import msgspec
 import regex
 
 from catalog.index.quoting import as_shown, shortened
+from catalog.search.results.lead import is_title, lead_of
 from catalog.search.results.links import passage_link, place_at
-from catalog.search.results.marking import Mark, Marker
-from catalog.search.results.passages import best_passage, densest
+from catalog.search.results.marking import OTHER_FORM, Mark, Marker
+from catalog.search.results.passages import Passage, best_passage, densest
 
-SOURCE = ("text", "places", "description", "template_text", "quotable")
+SOURCE = ("text", "comments", "borrowed", "places", "description", "template_text", "quotable")
 ENOUGH, MOST = 140, 300  # characters
 
 _SENTENCE_END = regex.compile(r"(?<=[.!?][\"”’)]?) (?!\p{Ll})|(?<=[。！？])")
@@ -45,25 +46,46 @@ def _within(marked: str, most: int, marker: Marker) -> tuple[str, int]:
 
 
 def _snippet(page: Mapping[str, Any], marker: Marker) -> Snippet:
-    """From the best passage of the text; else from the description, the template or the text's start."""
+    """The lead, if the query is the title. Else the best passage of the text, the description or the template."""
     url, title, places = page["url"], page["title"], page.get("places", [])
+    if is_title(title, marker):
+        if lead := lead_of(page["text"], title, places):
+            return Snippet(_excerpt(lead[0], marker.marks(lead[0][:MOST]), lead[1:], marker, from_start=True), url)
+        if page.get("kind") == "listing":
+            return _opening(page, marker)
     # Where the title says it all, a sentence about the page is worth more than a heading that repeats the title.
     named = set() if densest(marker.marks(title[:MOST]))[0] > 0.95 else {place[0] for place in places}
-    if passage := best_passage(page["text"], title, named, marker):
+    if passage := _in_text_or_comments(page, named, marker):
         place = place_at(page, passage.line)
         link = passage_link(page, place, passage.text, densest(passage.marks)[1])
         return Snippet(_excerpt(passage.text, passage.marks, passage.following, marker), link, place.heading)
     others = "\n".join([page.get("description", ""), *page.get("template_text", [])])
     if passage := best_passage(others, "", (), marker):
         return Snippet(_excerpt(passage.text, passage.marks, [], marker), url)
-    opening = [line for line in page["text"][: 10 * MOST].split("\n") if line != title]
+    return _opening(page, marker)
+
+
+def _opening(page: Mapping[str, Any], marker: Marker) -> Snippet:
+    """That of a listing is what it lists."""
+    text = page.get("borrowed", page["text"]) if page.get("kind") == "listing" else page["text"]
+    opening = [line for line in text[: 10 * MOST].split("\n") if line != page["title"]]
     first, *following = [page["description"][: 10 * MOST]] if "description" in page else opening or [""]
-    return Snippet(_excerpt(first, [], following, marker), url)
+    return Snippet(_excerpt(first, marker.marks(first[:MOST]), following, marker, from_start=True), page["url"])
 
 
-def _excerpt(text: str, marks: list[Mark], following: Sequence[str], marker: Marker) -> str:
+def _in_text_or_comments(page: Mapping[str, Any], named: set[int], marker: Marker) -> Passage | None:
+    """A comment is shown only if it has more of the query."""
+    own = best_passage(page["text"], page["title"], named, marker)
+    comment = best_passage(page["comments"], page["title"], (), marker) if "comments" in page else None
+    if not comment or (own and densest(own.marks)[0] >= OTHER_FORM * densest(comment.marks)[0]):
+        return own
+    comment.line += page["text"].count("\n") + bool(page["text"])
+    return comment
+
+
+def _excerpt(text: str, marks: list[Mark], following: Sequence[str], marker: Marker, from_start: bool = False) -> str:
     """Whole sentences around the densest matches. A short passage runs on into the next."""
-    _, first, last = densest(marks)
+    _, first, last = densest([] if from_start else marks)
     start = _start(text, first, last)
     end = _end(text, start, last, ENOUGH)
     inside = [mark for mark in marks if start <= mark.start and mark.end <= end]

@@ -99,7 +99,7 @@ class Plan:
         standing = total / sum(parts.values()) / math.prod(boosts.values())
         return [
             *(f"+ {score:.3f} {name}" for name, score in sorted(parts.items(), key=lambda item: -item[1])),
-            f"x {standing:.3f} standing: links from other pages, and text of its own",
+            f"x {standing:.3f} standing: links from other pages, text of its own, and its kind",
             *(f'x {factor:g} boost for "{part}"' for part, factor in boosts.items()),
         ]
 

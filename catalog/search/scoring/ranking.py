@@ -31,6 +31,7 @@ WORD_SIGNALS = {
     "words in the file name": ("file_name", 1.0),
     "words in the URL": ("url_words", 0.8),
     "words in the text": ("text", 1.6),
+    "words in readers' comments": ("comments", 0.3),
     "word forms in the title": ("stemmed.title.", 1.0),
     "word forms in headings and link texts": ("stemmed.headings.", 1.1),
     "word forms in the description and the opening": ("stemmed.opening.", 1.3),
@@ -59,6 +60,7 @@ NAME_SIGNALS = {
     "the query is the title": ("title.name", 1.0),
     "the query is a heading or a definition": ("names", 1.0),
     "the query is a link text or the file name": ("link_names", 1.4),
+    "the query names this listing and no article": ("listing_names", 20.0),
 }
 AS_WRITTEN = 1.5  # for -i or NOT NULL, whose hyphen and capitals the other signals do not see
 
@@ -76,6 +78,7 @@ STANDING: Query = {
         "script": (
             f"(1 + {INBOUND / math.log1p(WELL_LINKED)} * Math.log1p(Math.min(doc['inbound'].value, {WELL_LINKED})))"
             f" * (1 - {ALL_LINKS} * Math.min(doc['link_share'].value, 1))"
+            " * (doc.containsKey('standing') && doc['standing'].size() > 0 ? doc['standing'].value : 1.0)"
         )
     }
 }

@@ -13,7 +13,8 @@ from pipelines.publishing.model.wording import is_comparable
 from sites.urls.address import is_tracked, without_session
 
 Load = Callable[[str], Content]
-Preference = tuple[int, int, bool, str]
+Age = Callable[[str], int]  # of a URL: how many newer versions its manual has
+Preference = tuple[int, int, int, bool, str]
 
 _LANGUAGE_IN_URL = re.compile(r"(?:/|[?&]lang\w*=)([a-z]{2})(?:[-_][A-Za-z]{2,4})?(?=[/&]|$)")
 
@@ -36,9 +37,9 @@ def text_hash(blocks: Iterable[Block]) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-def preference(url: str, canonical: int, foreign: bool = False) -> Preference:
-    """The least wins: the canonical page, then the shortest URL, then the one in the right language's folder."""
-    return -canonical, len(url), foreign, url
+def preference(url: str, canonical: int, foreign: bool = False, age: int = 0) -> Preference:
+    """The least wins: the canonical page, the newest version, the shortest URL, the right language's folder."""
+    return -canonical, age, len(url), foreign, url
 
 
 def is_foreign(url: str, content: Content) -> bool:
@@ -68,14 +69,15 @@ class Copies:
             digest = hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
         self._pages[key] = _Seen(without_session(url), content.canonical, digest, is_foreign(url, content))
 
-    def folds(self, load: Load) -> dict[str, Fold]:
+    def folds(self, load: Load, age: Age = lambda url: 0) -> dict[str, Fold]:
         """By losing key. `load` rereads a page, and is called only for both ends of a canonical link."""
         self._judge_canonicals(load)
         named = set(self._follows.values())
 
         def rank(key: str) -> tuple[bool, Preference, str]:
             standing = 2 if key in named else self.is_canonical(key)
-            return key in self._follows, preference(self.shown_url(key), standing, self._pages[key].foreign), key
+            url = self.shown_url(key)
+            return key in self._follows, preference(url, standing, self._pages[key].foreign, age(url)), key
 
         folds = {}
         for group in _connected([*self._follows.items(), *self._equal_pairs()]):

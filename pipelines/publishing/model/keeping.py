@@ -14,16 +14,18 @@ from catalog.engine.client import Engine
 from catalog.index.generations import Generation
 from catalog.index.models import StoredModel, save_model
 from catalog.index.store import Store
+from pipelines.publishing.model.kinds.versions import Versions
 from pipelines.publishing.model.site_model import Facts, SiteModel
 from pipelines.publishing.model.template import Layout, Template
 
 # Raise it when a saved model would be misread. That one then counts as none, and the next publish makes another.
-FORMAT = 1
+FORMAT = 2
 # The most that a bucket holds on average.
 PAGES_IN_A_BUCKET = 256
 TITLES_IN_A_BUCKET = 4096
 
 _LAYOUT = f"layout {FORMAT}"
+_NAMING = "versions and stock titles"
 Key = TypeVar("Key", str, int)
 Value = TypeVar("Value")
 
@@ -32,6 +34,7 @@ def save(engine: Engine, model: SiteModel) -> str:
     """Returns the id for `Generation.model`."""
     parts = itertools.chain(
         [(_LAYOUT, msgspec.msgpack.encode(model.template.layout))],
+        [(_NAMING, msgspec.msgpack.encode((model.versions, sorted(model.stock_titles))))],
         _buckets("titles", dict.fromkeys(model.template.titles), TITLES_IN_A_BUCKET),
         _buckets("pages", model.pages, PAGES_IN_A_BUCKET),
     )
@@ -45,7 +48,8 @@ def load(engine: Engine, generation: Generation) -> SiteModel | None:
         return None
     layout = msgspec.msgpack.decode(stored.part(_LAYOUT), type=Layout)
     titles, pages = _Table(stored, "titles", dict[int, None]), _Table(stored, "pages", dict[str, Facts])
-    return SiteModel(generation.site, Template(layout, titles), pages)
+    versions, stock_titles = msgspec.msgpack.decode(stored.part(_NAMING), type=tuple[Versions, frozenset[int]])
+    return SiteModel(generation.site, Template(layout, titles), pages, versions, stock_titles)
 
 
 def _bucket_of(key: str | int, count: int) -> int:

@@ -62,7 +62,7 @@ class LinkTexts:
         # Uses are rounded as the count is, so that one more link seldom changes the order.
         for text in sorted(_counted(uses), key=lambda text: (-uses[text].bit_length(), text)):
             name = text[:MAX_TEXT_LENGTH].strip(_ORNAMENTS)
-            if len(self._meanings[text]) <= _MAX_MEANINGS and _says_something(name):
+            if len(self._meanings[text]) <= _MAX_MEANINGS and says_something(name):
                 texts.setdefault(name.casefold(), name)
         count = self._counts[key]
         return Inbound(list(texts.values())[:MAX_TEXTS], 1 << count.bit_length() >> 1)
@@ -82,5 +82,5 @@ def _counted(uses: dict[str, int]) -> list[str]:
     return sorted(uses, key=lambda text: (len(text), text))[:_MAX_COUNTED]
 
 
-def _says_something(name: str) -> bool:
+def says_something(name: str) -> bool:
     return any(map(str.isalpha, name)) and name.casefold().rstrip(".") not in _EMPTY_TEXTS

@@ -33,9 +33,10 @@ class _Candidate(NamedTuple):
     url: str
     canonical: bool
     foreign: bool
+    age: int
 
     def rank(self) -> tuple[Preference, str]:
-        return preference(self.url, self.canonical, self.foreign), self.key
+        return preference(self.url, self.canonical, self.foreign, self.age), self.key
 
 
 class _Original(NamedTuple):
@@ -47,11 +48,11 @@ class NearDuplicates:
     def __init__(self) -> None:
         self._candidates: list[_Candidate] = []
 
-    def add(self, key: str, url: str, content: Content, canonical: bool) -> None:
+    def add(self, key: str, url: str, content: Content, canonical: bool, age: int = 0) -> None:
         """`content` has the page's own text, without the site's template."""
         if is_comparable(content):
             group = _digest(content.type, steady_title(content.title))
-            self._candidates.append(_Candidate(group, key, url, canonical, is_foreign(url, content)))
+            self._candidates.append(_Candidate(group, key, url, canonical, is_foreign(url, content), age))
 
     def folds(self, load: Load) -> dict[str, Fold]:
         """By losing key. `load` rereads a page as it was added. The pages are forgotten afterwards."""

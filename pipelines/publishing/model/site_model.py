@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import msgspec
 
-from catalog.content import unpack
-from catalog.index.page import Copy, Page, Version
+from catalog.content import Content, unpack
+from catalog.index.page import Copy, Kind, Page, Version
 from catalog.index.store import Record
-from pipelines.publishing.model.template import Template
-from pipelines.publishing.titles import title_of
+from pipelines.publishing.model.kinds.parting import part, standing_of
+from pipelines.publishing.model.kinds.versions import Versions
+from pipelines.publishing.model.template import Template, line_hash
+from pipelines.publishing.titles import Distinction, title_of
 from sites.urls.address import without_session
 
 
@@ -25,6 +27,10 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
     inbound: int = 0
     listed_date: str = ""  # by a sitemap or a feed
     version: Version | None = None  # if it has translations
+    kind: Kind = ""
+    borrowed: list[int] = []  # the hashes of the lines that it has from the pages that it links to
+    listing_names: list[str] = []
+    distinction: Distinction | None = None  # if other pages have its title
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class SiteModel:
     site: str
     template: Template
     pages: Mapping[str, Facts]  # by key. It is on disk or in the engine, not in memory
+    versions: Versions
+    stock_titles: frozenset[int]  # the hashes of the titles that whole sections have
 
 
 def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
@@ -45,15 +53,21 @@ def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
     assert isinstance(record.content, bytes)
     content = unpack(record.content, links=False)
     split = model.template.split(key, facts.url, content)
-    content.blocks, content.robots = split.kept, [*content.robots, *record.header_robots]
+    parts, age = part(content, split, facts.borrowed), model.versions.age(facts.url)
+    content.blocks, content.robots = parts.own, [*content.robots, *record.header_robots]
     lines = sorted({*split.template_text, *facts.lines_of_copies}) if facts.lines_of_copies else split.template_text
     return Page(
         key=key,
         site=model.site,
         url=facts.shown_url or facts.url,
-        title=title_of(facts.url, content, facts.link_texts),
+        title=title_of(facts.url, content, facts.link_texts, facts.distinction or _distinction(content, model)),
         content=content,
         template_text=lines,
+        comments=parts.comments,
+        borrowed=parts.borrowed,
+        kind=facts.kind or ("old version" if age else ""),
+        standing=standing_of(facts.kind, age),
+        listing_names=[] if age else facts.listing_names,
         link_texts=facts.link_texts,
         inbound=facts.inbound,
         date=content.date or facts.listed_date or record.modified or None,
@@ -61,3 +75,8 @@ def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
         copies=facts.copies,
         version=facts.version,
     )
+
+
+def _distinction(content: Content, model: SiteModel) -> Distinction | None:
+    """For a page that is newer than the model."""
+    return Distinction(0) if line_hash(content.title.strip()) in model.stock_titles else None

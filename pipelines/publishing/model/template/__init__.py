@@ -2,17 +2,19 @@
 
 A sample of the pages shows which lines repeat (lines.py). The containers of those pages are named so that the same
 place has the same name on every page (places.py), and each place is judged by what it holds (judge.py).
+What is left amid the text is known by its shape (controls.py).
 """
 
 from catalog.content import Content
+from pipelines.publishing.model.template.controls import Controls
 from pipelines.publishing.model.template.judge import template_places
 from pipelines.publishing.model.template.lines import Lines, title_hashes
 from pipelines.publishing.model.template.measures import tally_page
 from pipelines.publishing.model.template.places import Places, recurring_marks
-from pipelines.publishing.model.template.sample import Sample
+from pipelines.publishing.model.template.sample import Sample, line_hash
 from pipelines.publishing.model.template.split import Layout, Split, Template
 
-__all__ = ["Layout", "Split", "Template", "TemplateLearner"]
+__all__ = ["Layout", "Split", "Template", "TemplateLearner", "line_hash"]
 
 
 class TemplateLearner:
@@ -32,4 +34,5 @@ class TemplateLearner:
         lines, marks = Lines.of(pages), recurring_marks(pages)
         places = Places(marks)
         tallies = [tally_page(page, lines, self._titles, places) for page in pages]
-        return Template(Layout(lines.shared(), marks, template_places(tallies)), self._titles)
+        controls = Controls.of(pages, lines.pages_with, places)
+        return Template(Layout(lines.shared(), marks, template_places(tallies), controls), self._titles)

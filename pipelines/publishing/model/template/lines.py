@@ -16,9 +16,13 @@ MANY_PAGES = 15
 _TITLE_PARTS = re.compile(r" [-|–—·»:]+ ")
 
 
+def title_parts(title: str) -> list[str]:
+    return _TITLE_PARTS.split(title, 3)
+
+
 def title_hashes(title: str) -> list[int]:
     """The ways in which other pages may name a page: by its title, or that without the site's name."""
-    return [line_hash(name) for name in {title, *_TITLE_PARTS.split(title, 3)}]
+    return [line_hash(name) for name in {title, *title_parts(title)}]
 
 
 class Lines(msgspec.Struct):

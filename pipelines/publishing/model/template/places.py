@@ -1,8 +1,10 @@
 """Gives a container the same name on every page, by leaving out the ids and classes that vary."""
 
 import functools
+import itertools
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from pipelines.publishing.model.template.lines import RECURRING
 from pipelines.publishing.model.template.sample import Sketch
@@ -16,6 +18,11 @@ _AFTER_TAG = re.compile(r"[#.:].*")
 
 def tag_of(step: str) -> str:
     return _AFTER_TAG.sub("", step)
+
+
+def shared_steps(paths: Iterable[Sequence[str]]) -> int:
+    """With how many steps all these paths begin alike."""
+    return sum(1 for _ in itertools.takewhile(lambda steps: len(set(steps)) == 1, zip(*paths, strict=False)))
 
 
 def recurring_marks(pages: list[Sketch]) -> dict[str, int]:

@@ -2,11 +2,12 @@
 
 import bisect
 import hashlib
+import re
 from array import array
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from catalog.content import Content
+from catalog.content import Block, Content
 
 FRONT_PAGES = 8
 ANY_PAGES = 160
@@ -16,6 +17,9 @@ PAGES_OF_A_SECTION = 5
 # Of a longer page, this many blocks are taken from each end.
 END_BLOCKS = 1500
 
+_MAX_ENDING = 60
+_BRACKETED = re.compile(r"\[[^\[\]]+\]$")
+
 # Pages of one host and language are expected to have the same fixed lines.
 Edition = tuple[str, str]
 _Rank = TypeVar("_Rank", bytes, tuple[int, str, str])
@@ -24,6 +28,16 @@ _Rank = TypeVar("_Rank", bytes, tuple[int, str, str])
 def line_hash(text: str) -> int:
     """The same in every process, as Python's own hash is not."""
     return int.from_bytes(_digest(text))
+
+
+def link_at_the_end(block: Block) -> str:
+    """What may be a link after the words of a heading, such as "[edit]"."""
+    text = block.text
+    if block.kind[0] != "h" or not 0 < block.linked < len(text):
+        return ""
+    if bracketed := _BRACKETED.search(text[-_MAX_ENDING:]):
+        return bracketed[0] if len(bracketed[0]) < len(text) else ""
+    return text[-block.linked :] if block.linked <= _MAX_ENDING else ""
 
 
 def edition_of(url: str, content: Content) -> Edition:
@@ -42,6 +56,7 @@ class Sketch:
     linked: "array[int]"
     containers: list[str]
     top_headings: set[int]  # the positions of the page's headings of the highest level
+    endings: dict[int, str]  # by position, the links in which headings end
 
     @classmethod
     def of(cls, key: str, url: str, content: Content) -> "Sketch":
@@ -59,6 +74,7 @@ class Sketch:
             array("I", [block.linked for block in blocks]),
             [shared.setdefault(block.container, block.container) for block in blocks],
             {n for n in headings if blocks[n].kind == "h1"} or set(headings[:1]),
+            {n: ending for n, block in enumerate(blocks) if block.linked and (ending := link_at_the_end(block))},
         )
 
 

@@ -2,12 +2,13 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Collection, Container
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import msgspec
 
 from catalog.content import Block, Content
+from pipelines.publishing.model.template.controls import Controls, forms_in
 from pipelines.publishing.model.template.lines import NEARLY_ALL, RECURRING, Lines
 from pipelines.publishing.model.template.places import Place, Places
 from pipelines.publishing.model.template.sample import edition_of, line_hash
@@ -24,7 +25,7 @@ _hash = functools.lru_cache(4096)(line_hash)
 @dataclass(frozen=True, slots=True)
 class Split:
     kept: list[Block]
-    dropped: Container[int]  # positions in Content.blocks
+    dropped: Collection[int]  # positions in Content.blocks
     template_text: list[str]  # dropped lines that stay findable on this page
 
 
@@ -34,6 +35,7 @@ class Layout(msgspec.Struct):
     lines: Lines
     marks: dict[str, int]
     template_places: dict[Place, bool]
+    controls: Controls
 
 
 class Template:
@@ -50,6 +52,8 @@ class Template:
         if content.type != "html":
             return Split(blocks, frozenset(), [])
         dropped = self._in_template_places(blocks)
+        dropped |= self.layout.controls.links_in(blocks, dropped, self._places)
+        dropped |= forms_in(blocks, dropped, self._repeats)
         fixed = self._lines.fixed(edition_of(url, content))
         dropped |= self._fixed_ends(blocks, dropped, fixed)
         if len(dropped) == len(blocks):
@@ -58,7 +62,8 @@ class Template:
             common = {n for n in dropped if _hash(blocks[n].text) in fixed}
             dropped = next(lines for lines in (repeated, common, set()) if len(lines) < len(blocks) or not lines)
         findable = dict.fromkeys(blocks[n].text for n in sorted(dropped) if self._is_at_home(blocks[n], key))
-        return Split([block for n, block in enumerate(blocks) if n not in dropped], dropped, list(findable))
+        kept = [block for n, block in enumerate(blocks) if n not in dropped]
+        return Split(self.layout.controls.without_endings(kept, content), dropped, list(findable))
 
     def _find_template_place(self, container: str) -> Place:
         """The template place that holds a container, or ()."""

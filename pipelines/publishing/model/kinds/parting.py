@@ -1,0 +1,41 @@
+"""What its kind means for one page: which of its text is its own, and what is left of its score."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from catalog.content import Block, Content
+from catalog.index.page import Kind
+from pipelines.publishing.model.kinds.comments import comments_in
+from pipelines.publishing.model.template import Split, line_hash
+
+STANDING: dict[Kind, float] = {"listing": 0.5, "talk page": 0.5}
+# The version before the newest keeps the first share, and ever older ones come near the second.
+PREVIOUS_VERSION, OLDEST_VERSION = 0.6, 0.3
+
+
+class Parts(NamedTuple):
+    own: list[Block]
+    comments: list[Block]
+    borrowed: list[str]
+
+
+def part(content: Content, split: Split, borrowed: Collection[int]) -> Parts:
+    """`borrowed` are hashes of lines."""
+    comments, lines = comments_in(content, split.dropped), set(borrowed)
+    if not comments and not lines:
+        return Parts(split.kept, [], [])
+    parts = Parts([], [], [])
+    positions = (n for n in range(len(content.blocks)) if n not in split.dropped)
+    for n, block in zip(positions, split.kept, strict=True):
+        if n in comments:
+            parts.comments.append(block)
+        elif lines and line_hash(content.blocks[n].text) in lines:
+            parts.borrowed.append(block.text)
+        else:
+            parts.own.append(block)
+    return parts
+
+
+def standing_of(kind: Kind, newer_versions: int) -> float:
+    by_age = OLDEST_VERSION + (PREVIOUS_VERSION - OLDEST_VERSION) / newer_versions**0.5 if newer_versions else 1
+    return round(STANDING.get(kind, 1) * by_age, 4)

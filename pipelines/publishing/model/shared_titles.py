@@ -1,0 +1,69 @@
+"""Finds the titles that several pages have, and what tells each of those pages from the others."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote_plus
+
+from pipelines.publishing.model.template.places import shared_steps
+from pipelines.publishing.titles import Distinction, Names, other_names, plain_title
+
+MAX_ASIDE = 60
+# A title that this many pages of one version have is the site's or a section's. Fewer may well have one subject.
+STOCK = 5
+MAX_STOCK_TITLES = 10_000  # that the model keeps for pages which it has not seen
+
+_STEP = re.compile(r"[^/?&#]+")
+_PAGE_ENDING = re.compile(r"(?:\b(?:index|default))?\.(?:[sx]?html?|php|aspx?|jsp|cfm)\b", re.IGNORECASE)
+
+
+class Titled(NamedTuple):
+    key: str
+    url: str
+    names: Names
+    link_texts: Sequence[str]
+    version: str  # of a manual, unless that is the newest
+
+
+def shared_titles(pages: Iterable[Titled]) -> Iterator[tuple[str, dict[str, Distinction]]]:
+    """Each with the distinctions of its pages, by key."""
+    groups: dict[str, list[Titled]] = defaultdict(list)
+    for page in pages:
+        groups[plain_title(page.url, page.names, page.link_texts)].append(page)
+    return ((title, _told_apart(title, group)) for title, group in groups.items() if len(group) > 1)
+
+
+def _told_apart(title: str, group: list[Titled]) -> dict[str, Distinction]:
+    sizes = Counter(page.version for page in group)
+    offered = {page.key: _offered(title, page, sizes[page.version]) for page in group}
+    # The versions of a page have one name, which tells them from the other pages all the same.
+    pages_with = Counter((page.version, name) for page in group for name in set(offered[page.key]))
+    alike: dict[tuple[str, str], list[tuple[Titled, int | None]]] = defaultdict(list)
+    for page in group:
+        names, most = offered[page.key], sizes[page.version] // 2
+        choice = next((n for n, name in enumerate(names) if name and pages_with[page.version, name] <= most), None)
+        alike[page.version, "" if choice is None else names[choice]].append((page, choice))
+    distinctions = {}
+    for (version, _), same in alike.items():
+        for (page, choice), place in zip(same, _differences([page.url for page, _ in same]), strict=True):
+            distinctions[page.key] = Distinction(choice, " ".join(filter(None, (version, place))))
+    return distinctions
+
+
+def _offered(title: str, page: Titled, sharers: int) -> list[str]:
+    """A web page whose heading confirms its title is rightly called so, unless a whole section is."""
+    heading = page.names.heading.casefold()
+    if page.names.is_html and sharers < STOCK and heading and heading in title.casefold():
+        return []
+    return other_names(title, page.names, page.link_texts)
+
+
+def _differences(urls: list[str]) -> list[str]:
+    """Each URL without the steps with which all begin and end."""
+    paths = [_STEP.findall(_PAGE_ENDING.sub("", url.partition("//")[2])) for url in urls]
+    start = shared_steps(paths)
+    paths = [path[start:] for path in paths]
+    end = shared_steps(path[::-1] for path in paths)
+    differences = (" ".join(unquote_plus("/".join(path[: len(path) - end])).split()) for path in paths)
+    return [text if len(text) <= MAX_ASIDE else "…" + text[1 - MAX_ASIDE :] for text in differences]
