@@ -16,16 +16,22 @@ RETRY_PAUSES = (0.1, 0.4, 1, 2, 4, 8, 15)
 _RETRY_STATUSES = (429, 500, 502, 503, 504)
 
 
-def put(key: str, document: Any) -> bytes:
-    return _lines({"index": {"_id": key}}, document)
+def put(key: str, document: Any, unchanged: dict[str, int] | None = None) -> bytes:
+    """With `unchanged`, from `reads.get_versioned`, it is passed over if the document has been written since."""
+    return _lines({"index": {"_id": key, **(unchanged or {})}}, document)
+
+
+def create(key: str, document: Any) -> bytes:
+    """It is passed over if there is such a document."""
+    return _lines({"create": {"_id": key}}, document)
 
 
 def update(key: str, fields: Any) -> bytes:
-    return _lines({"update": {"_id": key}}, {"doc": fields})
+    return _lines({"update": {"_id": key, "retry_on_conflict": 3}}, {"doc": fields})
 
 
-def delete(key: str) -> bytes:
-    return _lines({"delete": {"_id": key}})
+def delete(key: str, unchanged: dict[str, int] | None = None) -> bytes:
+    return _lines({"delete": {"_id": key, **(unchanged or {})}})
 
 
 def _lines(*values: Any) -> bytes:
@@ -78,8 +84,8 @@ def _attempt(engine: Engine, index: str, actions: list[bytes]) -> tuple[list[byt
     items = engine.request("POST", f"/{index}/_bulk", b"".join(actions), params=params, timeout=300)["items"]
     again, cause = [], EngineError("")
     for action, item in zip(actions, items, strict=True):
-        (result,) = item.values()
-        if "error" in result:
+        ((operation, result),) = item.items()
+        if "error" in result and (result["status"] != 409 or operation == "update"):
             kind, reason = describe_failure(result)
             cause = EngineError(f"{index} refused document {result['_id']} ({kind}): {reason}", result["status"], kind)
             if result["status"] not in _RETRY_STATUSES:

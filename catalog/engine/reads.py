@@ -79,11 +79,23 @@ def get_many(
     engine: Engine, index: str, ids: Collection[str], *, missing_ok: bool = False, **params: Any
 ) -> dict[str, Json]:
     """The source of each document that exists. With `missing_ok`, the index need not."""
+    found = get_versioned(engine, index, ids, missing_ok=missing_ok, **params)
+    return {key: source for key, (source, _) in found.items()}
+
+
+def get_versioned(
+    engine: Engine, index: str, ids: Collection[str], *, missing_ok: bool = False, **params: Any
+) -> dict[str, tuple[Json, dict[str, int]]]:
+    """As `get_many`, each with the parameters that let a write succeed only if the document is still the same."""
     found = engine.request("POST", f"/{index}/_mget", {"ids": list(ids)}, params=params)["docs"] if ids else []
     for kind, reason in (describe_failure(document) for document in found if "error" in document):
         if not (missing_ok and kind == "index_not_found_exception"):
             raise EngineError(f"{index} could not be read: {reason}", kind=kind)
-    return {document["_id"]: document["_source"] for document in found if document.get("found")}
+    return {
+        each["_id"]: (each["_source"], {"if_seq_no": each["_seq_no"], "if_primary_term": each["_primary_term"]})
+        for each in found
+        if each.get("found")
+    }
 
 
 def scan(

@@ -72,7 +72,11 @@ def texts_of(engine: Engine, generation: Generation, keys: list[str]) -> dict[st
         reads.get_many(engine, generation.index, keys[n : n + 5], _source=",".join(TEXTS))
         for n in range(0, len(keys), 5)
     )
-    return {key: whole_text(source)[:200_000] for batch in batches for key, source in batch.items()}
+    return {key: text_of(source) for batch in batches for key, source in batch.items()}
+
+
+def text_of(source: dict[str, Any]) -> str:
+    return whole_text(source)[:200_000]
 
 
 class Published(msgspec.Struct):
@@ -102,7 +106,7 @@ def create(engine: Engine, generation: Generation) -> None:
 
 
 def clone(engine: Engine, source: Generation, generation: Generation) -> None:
-    indices.block_writes(engine, source.index)  # it had that block, but owners clear them all after a full disk
+    indices.block_writes(engine, source.index)  # a revision lifts that block, and so do owners after a full disk
     # A clone that inherits the block of a disk that was full can never start.
     blocks = dict.fromkeys(f"index.blocks.{name}" for name in ("write", "read_only", "read_only_allow_delete"))
     body = {"settings": blocks | indices.replication(engine)}
@@ -118,7 +122,7 @@ def write(engine: Engine, generation: Generation, documents: Iterable[Document],
 
 
 def close(engine: Engine, generation: Generation) -> int:
-    """Make it searchable and immutable. Returns how many pages it holds."""
+    """Make it searchable, and closed to writes. Returns how many pages it holds."""
     indices.refresh(engine, generation.index)
     engine.request("PUT", f"/{generation.index}/_settings", {"index.blocks.write": True, "refresh_interval": "-1"})
     counted = reads.search(engine, [generation.index], {"size": 0, "track_total_hits": True})

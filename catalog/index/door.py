@@ -36,7 +36,7 @@ class View(Generation, frozen=True, kw_only=True):
     @property
     def stamp(self) -> Hashable:
         """Two views with one stamp show the same pages."""
-        return self.index, self.withheld.digest, self.withheld.expired
+        return self.index, self.revision, self.withheld.digest, self.withheld.expired
 
 
 def visible_generations(engine: Engine, sites: Mapping[str, Site], roles: Collection[str] | None) -> dict[str, View]:
@@ -48,7 +48,7 @@ def visible_generations(engine: Engine, sites: Mapping[str, Site], roles: Collec
     targets = f"{indices.site_alias(engine, '*')},{hidden.revision_pattern(engine)}"
     params = {"filter_path": "*.aliases.*.is_write_index"}
     aliases = engine.request("GET", f"/{targets}/_alias", params=params, missing_ok=True) or {}
-    live = aliased_generations(engine, aliases.keys() - {hidden.index_name(engine)})
+    live = aliased_generations(engine, {name: aliases[name] for name in aliases if name != hidden.index_name(engine)})
     admitted = {
         name: (live[name], site)
         for name, site in sites.items()
@@ -94,13 +94,15 @@ class _Memory:
             for name, (generation, site) in sites.items()
         }
         found = {name: self._known(name, grounds[name]) for name in sites}
-        if all(each and not each.is_outdated for each in found.values()):
+        if all(each and each.is_current(sites[name][0]) for name, each in found.items()):
             return {name: each for name, each in found.items() if each}
 
         def renewed(name: str) -> Withheld:
             generation, site = sites[name]
             if (known := self._known(name, grounds[name])) is None:
                 known = withheld_from(engine, generation, listed, site)
+            elif known.revision < generation.revision:
+                known = withheld_from(engine, generation, listed, site, known)
             elif known.is_outdated:
                 known = with_expiry(engine, generation, known)
             self._sites[name] = grounds[name], known

@@ -1,7 +1,7 @@
-"""Generations: the immutable indices of a site's pages, one of which its alias points at."""
+"""Generations: the indices of a site's pages, one of which its alias points at."""
 
 import secrets
-from collections.abc import Collection, Set
+from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -37,6 +37,7 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     replaces: str = ""  # the index that was live when it was made
     pages: int = 0
     characters: int = 0
+    revision: int = 0  # counts the changes in place, to it and to those that it was cloned from
     deletions: int = 0  # documents replaced or deleted since the last build from nothing
     layout: str = ""  # fingerprint of the mapping
     source: str = ""  # fingerprint of the records and settings that it was made from
@@ -49,7 +50,7 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     peak: Peak | None = None
 
 
-_last_seen: WeakKeyDictionary[Engine, list[Generation]] = WeakKeyDictionary()
+_last_seen: WeakKeyDictionary[Engine, tuple[set[str], list[Generation]]] = WeakKeyDictionary()
 
 
 def site_pattern(engine: Engine, site: str) -> str:
@@ -59,6 +60,11 @@ def site_pattern(engine: Engine, site: str) -> str:
 
 def new_index_name(engine: Engine, site: str) -> str:
     return site_pattern(engine, site).replace("*", f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}")
+
+
+def revision_alias(engine: Engine, generation: Generation) -> str:
+    """It shows no page. A search learns of a revision from its name."""
+    return f"{engine.prefix}-revision-{generation.site}.{generation.revision}"
 
 
 def generations_of(engine: Engine, site: str) -> list[Generation]:
@@ -75,17 +81,20 @@ def live_generations(engine: Engine) -> dict[str, Generation]:
     """By site. An index never changes its audience, so a swap cannot come between the two."""
     aliases = indices.site_alias(engine, "*")
     live = engine.request("GET", f"/{aliases}/_alias", missing_ok=True) or {}  # /_alias/... needs rights on all indices
-    return aliased_generations(engine, live.keys())
+    return aliased_generations(engine, live)
 
 
-def aliased_generations(engine: Engine, live: Set[str]) -> dict[str, Generation]:
-    """`live_generations`, for a caller who has read which indices the aliases point at.
+def aliased_generations(engine: Engine, live: Mapping[str, Any]) -> dict[str, Generation]:
+    """`live_generations`, for a caller who has the engine's reply about the aliases of the live indices.
 
     Every search asks this. Mappings are slow to read, so they are read only when an alias has moved.
     """
-    known = _last_seen.get(engine, [])
-    if live != {generation.index for generation in known} or any(generation.held for generation in known):
-        known = _last_seen[engine] = _read(engine, indices.site_alias(engine, "*"))
+    marked = f"{engine.prefix}-revision-"
+    names = {*live, *(name for each in live.values() for name in each["aliases"] if name.startswith(marked))}
+    seen, known = _last_seen.get(engine, (set(), []))
+    if names != seen or any(generation.held for generation in known):
+        known = _read(engine, indices.site_alias(engine, "*"))
+        _last_seen[engine] = names if live.keys() == {each.index for each in known} else {""}, known
     return {generation.site: generation for generation in known}
 
 

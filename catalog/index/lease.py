@@ -1,6 +1,7 @@
 """The lease: whatever changes a site holds it, so that two such jobs never overlap, on any machines."""
 
 import contextlib
+import itertools
 import os
 import secrets
 import socket
@@ -88,10 +89,18 @@ class Lease:
         *,
         crew: str = "",
         inherited: bool = False,
+        part: str = "",
+        waits: bool = False,
     ) -> None:
-        """An `inherited` lease is taken from another worker of the same `crew`, and from nobody else."""
+        """An `inherited` lease is taken from another worker of the same `crew`, and from nobody else.
+
+        One on a `part` of the site is apart from the site's own. One that `waits` does not raise SiteBusy.
+        """
+        self.purpose, self.part, self._waits = purpose, part, waits
+        self._name = f"{site}.{part}" if part else site  # no site has a dot in its name
+        self.inner: Lease | None = None  # a further lease, which `renew` proves too
         self.engine, self.site, self._seconds, self._inherited = engine, site, seconds, inherited
-        self._path = f"/{engine.prefix}-leases/_doc/{site}"
+        self._path = f"/{engine.prefix}-leases/_doc/{self._name}"
         self._holder = Holder.this_process(purpose, seconds)
         self._holder.crew = crew
         self._lock, self._released = threading.Lock(), threading.Event()
@@ -102,12 +111,22 @@ class Lease:
         if self._inherited:
             self._inherit()
         else:
-            self._acquire()
+            self._acquire_in_turn()
         threading.Thread(target=self._keep, daemon=True).start()
         return self
 
+    def _acquire_in_turn(self) -> None:
+        for pause in itertools.chain(itertools.repeat(0.03, 100), itertools.repeat(0.3)):
+            try:
+                return self._acquire()
+            except SiteBusy:
+                if not self._waits:
+                    raise
+            time.sleep(pause)
+        return None
+
     def _acquire(self) -> None:
-        holder, unchanged = _read(self.engine, self.site)
+        holder, unchanged = _read(self.engine, self._name)
         if holder and not holder.is_gone:
             job = f"{holder.purpose} is running (process {holder.pid} on {holder.host})"
             raise SiteBusy(f"{self.site} is busy: its {job}. Wait until that ends.")
@@ -116,7 +135,7 @@ class Lease:
 
     def _inherit(self) -> None:
         while True:
-            holder, unchanged = _read(self.engine, self.site)
+            holder, unchanged = _read(self.engine, self._name)
             if not holder or holder.crew != self._holder.crew:
                 raise LeaseLost("The run that this worker helped with has ended.")
             if self._write(unchanged):
@@ -132,8 +151,13 @@ class Lease:
         self._released.set()
 
     def renew(self) -> None:
+        self._renew()
+        if self.inner:
+            self.inner.renew()
+
+    def _renew(self) -> None:
         with self._lock:
-            holder, unchanged = _read(self.engine, self.site)
+            holder, unchanged = _read(self.engine, self._name)
             if not holder or holder.token != self._holder.token or not self._write(unchanged):
                 self.lost = True
                 raise LeaseLost(f"This job stalled, and another took {self.site} over. It published nothing.")
@@ -141,7 +165,7 @@ class Lease:
     def __exit__(self, *_: object) -> None:
         self._released.set()
         with self._lock, contextlib.suppress(EngineError):  # a lease that cannot be released expires
-            holder, unchanged = _read(self.engine, self.site)
+            holder, unchanged = _read(self.engine, self._name)
             if holder and holder.token == self._holder.token:
                 self.engine.request("DELETE", self._path, params=unchanged)
 
@@ -153,10 +177,10 @@ class Lease:
             if error.status != 409:
                 raise
             # The engine repeats a write whose node was lost, and the replica may have it already.
-            return _read(self.engine, self.site)[0] == self._holder
+            return _read(self.engine, self._name)[0] == self._holder
         return True
 
     def _keep(self) -> None:
         while not self._released.wait(self._seconds / 6) and not self.lost:
             with contextlib.suppress(EngineError, LeaseLost):
-                self.renew()
+                self._renew()

@@ -23,6 +23,10 @@ PIECE_BYTES = 1 << 20
 _Contents = dict[str, list[str]]  # the ids of each part's pieces
 
 
+class ModelLost(SiteseekError):
+    """A piece is missing."""
+
+
 class _Piece(msgspec.Struct):
     content: bytes
     kind: str = "model"
@@ -36,23 +40,29 @@ class StoredModel:
 
     @classmethod
     def of(cls, store: Store, generation: Generation) -> Self | None:
-        ids = [generation.model] if generation.model else []
-        if not (found := reads.get_many(store.engine, store.index, ids, missing_ok=True)):
+        return cls.named(store, generation.model)
+
+    @classmethod
+    def named(cls, store: Store, name: str) -> Self | None:
+        if not (found := reads.get_many(store.engine, store.index, [name] if name else [], missing_ok=True)):
             return None
-        return cls(store, msgspec.msgpack.decode(msgspec.convert(found[generation.model], _Piece).content))
+        return cls(store, msgspec.msgpack.decode(msgspec.convert(found[name], _Piece).content))
 
     def part(self, name: str) -> bytes:
         ids = self.contents[name]
         found = reads.get_many(self._store.engine, self._store.index, ids)
         if not found.keys() >= set(ids):
-            raise SiteseekError("A newer publish has deleted this site model. Try again.")
+            raise ModelLost("A newer publish has deleted this site model. Try again.")
         return zstandard.decompress(b"".join(msgspec.convert(found[each], _Piece).content for each in ids))
 
 
-def save_model(store: Store, parts: Iterable[tuple[str, bytes]]) -> str:
-    """Returns the id for `Generation.model`. Equal parts give the same id, and are not sent again."""
-    contents: _Contents = {}
-    present = _ids(store)
+def save_model(store: Store, parts: Iterable[tuple[str, bytes]], onto: _Contents | None = None) -> str:
+    """Returns the id for `Generation.model`. Equal parts give the same id, and are not sent again.
+
+    `onto` has the contents of a stored model, whose other parts stay.
+    """
+    contents = dict(onto or {})
+    present = _ids(store) if onto is None else set()
 
     def missing_pieces() -> Iterator[bytes]:
         for name, part in parts:

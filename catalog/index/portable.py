@@ -14,7 +14,7 @@ from catalog.index.documents import DERIVED, index_body, with_derived
 from catalog.index.door import View
 from catalog.index.page import Copy, Kind
 
-_NOT_CARRIED = {"site", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url", "type"}
+_NOT_CARRIED = {"site", "revision", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url", "type"}
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 

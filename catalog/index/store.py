@@ -37,6 +37,7 @@ class Record(msgspec.Struct, kw_only=True):
     audience: list[str] = []
     checked: datetime | None = None
     succeeded: datetime | None = None
+    refreshed: str = ""  # names the latest refresh that it comes from, or that was known when it was asked for
     failing_since: datetime | None = None  # the first of the failures in a row
 
     # How to tell that it has not changed

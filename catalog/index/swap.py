@@ -7,11 +7,13 @@ import msgspec
 
 from catalog.engine import indices
 from catalog.engine.client import Engine, EngineDown, EngineError
+from catalog.history import refreshes
 from catalog.history.runs import forget_runs
 from catalog.index import building, hidden
 from catalog.index.generations import Generation, generations_of, live_generation, live_generations, site_pattern
 from catalog.index.hidden import HiddenList
 from catalog.index.lease import Lease
+from catalog.index.revisions import sole_writer
 from catalog.index.store import Store
 from catalog.index.withheld import withheld_from
 from sites.errors import SiteseekError
@@ -37,7 +39,7 @@ def swap(lease: Lease, live: Generation | None, new: Generation, site: Site | No
             return
 
 
-def refilter(engine: Engine, sites: Mapping[str, Site]) -> None:
+def refilter(engine: Engine, sites: Mapping[str, Site], only: str = "") -> None:
     """Bring the filters of all aliases up to date with the hidden pages and these sites' rules. It needs no lease."""
     while True:
         listed, live = hidden.read_for_aliases(engine), live_generations(engine)
@@ -45,6 +47,8 @@ def refilter(engine: Engine, sites: Mapping[str, Site]) -> None:
             aliases = engine.request("GET", f"/{indices.site_alias(engine, '*')}/_alias", missing_ok=True) or {}
             actions = []
             for name, generation in live.items():
+                if only not in ("", name):
+                    continue
                 wanted = _filter(engine, generation, listed, sites.get(name))
                 present = aliases.get(generation.index, {}).get("aliases", {}).get(indices.site_alias(engine, name), {})
                 if present.get("filter") != wanted.get("filter"):
@@ -102,7 +106,7 @@ def clean_up(lease: Lease, *keep: Generation | None) -> None:
 
 def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | None = None) -> Generation:
     """Make the previous generation live, or the one whose index is named `to`, which may be a held one."""
-    with Lease(engine, site, "rollback") as lease:
+    with Lease(engine, site, "rollback") as lease, sole_writer(lease):
         generations, live = generations_of(engine, site), live_generation(engine, site)
         if to is None:
             chosen = previous_generation(generations, live)
@@ -121,7 +125,8 @@ def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | 
 
 def remove_site(engine: Engine, site: str) -> list[str]:
     """Delete a site's generations, store and runs. Returns the names of the indices that there were."""
-    with Lease(engine, site, "removal"):
+    with Lease(engine, site, "removal") as lease, sole_writer(lease):
+        refreshes.forget(engine, site)
         store = Store(engine, site)
         targets, params = f"{site_pattern(engine, site)},{store.index}", {"ignore_unavailable": True}
         found = sorted(engine.request("GET", f"/{targets}/_alias", params=params, missing_ok=True) or {})

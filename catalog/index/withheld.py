@@ -1,6 +1,6 @@
 """Which pages of a generation nobody is shown: the hidden, the denied, and those past their unavailable_after.
 
-A generation never changes, so they stay in it, and whoever reads it leaves them out.
+They stay in the generation, and whoever reads it leaves them out.
 """
 
 import logging
@@ -35,6 +35,10 @@ class Withheld(msgspec.Struct, frozen=True, kw_only=True):
     digest: int = 0  # of those keys
     expired: int = 0  # the latest unavailable_after that has passed, in milliseconds since 1970
     expiring: int = 0  # the next one to pass
+    revision: int = 0  # of the generation
+
+    def is_current(self, generation: Generation) -> bool:
+        return self.revision >= generation.revision and not self.is_outdated
 
     @property
     def is_outdated(self) -> bool:
@@ -58,20 +62,24 @@ class Located(msgspec.Struct):
     unavailable_after: datetime | None = None
 
 
-def withheld_from(engine: Engine, generation: Generation, hidden: HiddenList, site: Site | None) -> Withheld:
-    """Without `site`, nothing is denied and URLs have their plain identity."""
+def withheld_from(
+    engine: Engine, generation: Generation, hidden: HiddenList, site: Site | None, earlier: Withheld | None = None
+) -> Withheld:
+    """Without `site`, nothing is denied and URLs have their plain identity.
+
+    `earlier` is the answer for an earlier revision. Only the pages that were written since are tried against `deny`.
+    """
     lent = [key for entry in hidden.entries if generation.created <= entry.since for key in entry.borrowers]
-    denied = _denied_urls(engine, generation, site.deny) if site and site.deny else []
     reasons: dict[str, Reason] = {}
     reasons |= {page.key: "borrower" for page in _find(engine, generation, _terms("_id", lent))}
-    reasons |= {page.key: "denied" for page in _find(engine, generation, _terms("url", denied))}
-    reasons |= dict.fromkeys(_denied_long_urls(engine, generation, site.deny) if site and site.deny else (), "denied")
+    reasons |= dict.fromkeys(_denied(engine, generation, site.deny, earlier) if site and site.deny else (), "denied")
     keys, urls = hidden.keys_under(site), {url for entry in hidden.entries for url in (entry.url, *entry.also)}
     for page in locate(engine, generation, keys, urls):
         # Some sites answer for a deleted page with their home page, and it is then folded into that.
         if page.key in keys or page.url in urls or not is_home(page.url, site):
             reasons[page.key] = "hidden"
-    return with_expiry(engine, generation, Withheld(reasons=reasons, digest=hash(frozenset(reasons))))
+    withheld = Withheld(reasons=reasons, digest=hash(frozenset(reasons)), revision=generation.revision)
+    return with_expiry(engine, generation, withheld)
 
 
 def with_expiry(engine: Engine, generation: Generation, withheld: Withheld) -> Withheld:
@@ -120,16 +128,16 @@ def _terms(field: str, values: Iterable[str]) -> list[Query]:
     return [{"terms": {field: listed[at : at + _TERMS_AT_ONCE]}} for at in range(0, len(listed), _TERMS_AT_ONCE)]
 
 
-def _denied_urls(engine: Engine, generation: Generation, deny: list[str]) -> list[str]:
-    """The engine cannot run the owner's patterns, so they are tried here."""
+def _denied(engine: Engine, generation: Generation, deny: list[str], earlier: Withheld | None) -> list[str]:
+    """Their keys. The engine cannot run the owner's patterns, so they are tried here."""
     patterns = list(deny)
-    return [url for url in _indexed_urls(engine, generation) if _is_denied(url, patterns)]
-
-
-def _denied_long_urls(engine: Engine, generation: Generation, deny: list[str]) -> list[str]:
-    """The keys of those whose URL is too long to be indexed."""
-    patterns, unindexed = list(deny), {"bool": {"must_not": {"exists": {"field": "url"}}}}
-    return [page.key for page in _find(engine, generation, [unindexed]) if _is_denied(page.url, patterns)]
+    if earlier:
+        suspects = [*_terms("_id", earlier.reasons), {"range": {"revision": {"gt": earlier.revision}}}]
+    else:
+        too_long = {"bool": {"must_not": {"exists": {"field": "url"}}}}  # to be indexed
+        urls = [url for url in _indexed_urls(engine, generation) if _is_denied(url, patterns)]
+        suspects, patterns = [*_terms("url", urls), too_long], list(deny)
+    return [page.key for page in _find(engine, generation, suspects) if _is_denied(page.url, patterns)]
 
 
 def _is_denied(url: str, patterns: list[str]) -> bool:

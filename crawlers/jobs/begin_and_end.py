@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from catalog.engine.client import Engine, EngineError
 from catalog.history.runs import Run, end_run, forget_runs, open_runs, save_run
 from catalog.index.lease import Lease
+from catalog.index.revisions import sole_writer
 from crawlers.jobs.dead_jobs import end_if_dead
 from sites.errors import SiteseekError
 
@@ -50,10 +51,10 @@ def describe(error: BaseException) -> str:
 
 
 def carry_out(engine: Engine, run: Run, work: Callable[[Lease], object]) -> Run:
-    """The whole frame, for work that blocks. A failure is in the run's state; only an unexpected one is raised too."""
+    """The whole frame, for a run that only publishes. A failure is in its state; an unexpected one is raised too."""
     with contextlib.ExitStack() as stack:
         try:
-            work(begin(engine, run, stack))
+            work(stack.enter_context(sole_writer(begin(engine, run, stack))))
         except BaseException as error:
             conclude(engine, run, error)
             if not isinstance(error, SiteseekError | OSError):

@@ -25,4 +25,6 @@ def lost(prior: Record, cause: str) -> Record:
     """The page's last known links stay, so that the pages behind it answer for themselves."""
     place = ("key", "url", "kind", "status", "sweep", "depth", "parent", "audience", "checked", "succeeded")
     links = ("links", "listings", "logout_links", "link_keys", "robots", "header_robots")
-    return Record(outcome="error", detail=cause, **{name: getattr(prior, name) for name in (*place, *links)})
+    return Record(
+        outcome="error", detail=cause, **{name: getattr(prior, name) for name in (*place, *links, "refreshed")}
+    )

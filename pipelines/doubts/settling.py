@@ -1,7 +1,7 @@
 """Judge the doubtful replies of one sweep together, and write each verdict to the store."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import msgspec
@@ -36,7 +36,7 @@ def settle(store: Store, scope: Scope, sweep: int, since: int | None = None) -> 
     court = _Court(store, scope, sweep)
     if since:
         court.silent = silent_starts(store.records(sweep), scope)
-    if store.write_all(court.verdicts()):
+    if store.write_all(court.verdicts(lambda: store.doubts(sweep))):
         store.refresh()
         if unreach(store, scope, sweep, court.dropped_links) and since:
             court.silent |= silent_starts(store.records(sweep), scope)
@@ -45,9 +45,18 @@ def settle(store: Store, scope: Scope, sweep: int, since: int | None = None) -> 
     return court.result
 
 
+def settled(store: Store, scope: Scope, records: list[Record]) -> list[Record]:
+    """A few records that are not stored yet, with a verdict in place of each that is in doubt."""
+    doubts = [(record, record.doubt) for record in records if record.doubt]
+    if not doubts:
+        return records
+    court = _Court(store, scope, store.sweeps().finished, {record.key: record for record in records})
+    return [*(record for record in records if not record.doubt), *court.verdicts(lambda: doubts)]
+
+
 class _Court:
-    def __init__(self, store: Store, scope: Scope, sweep: int) -> None:
-        self._store, self._scope, self._sweep = store, scope, sweep
+    def __init__(self, store: Store, scope: Scope, sweep: int, unstored: dict[str, Record] | None = None) -> None:
+        self._store, self._scope, self._sweep, self._unstored = store, scope, sweep, unstored or {}
         self._key = Identity(scope.site).key
         self._notices, self._honest = Notices(), store.sweeps().honest
         self._sent_to: defaultdict[str, set[int]] = defaultdict(set)  # the texts that pages had, by their new target
@@ -56,12 +65,12 @@ class _Court:
         self.silent: set[str] = set()
         self.dropped_links: set[tuple[str, str]] = set()  # followed for the version that lost: from which key to which
 
-    def verdicts(self) -> Iterator[Record]:
+    def verdicts(self, doubts: Callable[[], Iterable[tuple[Record, Record]]]) -> Iterator[Record]:
         waiting = 0
-        for good, new in self._store.doubts(self._sweep):
+        for good, new in doubts():
             self._hear(good, new)
             waiting += 1
-        for good, new in self._store.doubts(self._sweep) if waiting else ():
+        for good, new in doubts() if waiting else ():
             yield self._verdict(good, new)
 
     def left_behind(self, since: int) -> Iterator[Record]:
@@ -111,7 +120,7 @@ class _Court:
             return False
         if (key := self._key(new.target)) not in self._targets:
             linked = any(each.outcome != "redirect" and each.key != key for each in self._linking_to(key))
-            self._targets[key] = None if linked else self._store.get(key)
+            self._targets[key] = None if linked else self._unstored.get(key) or self._store.get(key)
         if not (target := self._targets[key]) or target.sweep < self._sweep or target.asks_login:
             return False
         if target.failure:

@@ -46,7 +46,7 @@ def change_between(good: Record, new: Record) -> Change | None:
 
 
 def _in_place_of(new: Record, good: Record) -> Record:
-    reached = {name: getattr(new, name) for name in ("status", "sweep", "depth", "parent", "checked")}
+    reached = {name: getattr(new, name) for name in ("status", "sweep", "depth", "parent", "checked", "refreshed")}
     return msgspec.structs.replace(good, doubted=False, doubt=None, **reached)
 
 

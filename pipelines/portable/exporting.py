@@ -17,7 +17,7 @@ from sites.site import Site
 
 
 class Export:
-    """Needs no lease: a generation never changes, and if it is deleted meanwhile the export fails."""
+    """Needs no lease: it reads the pages as they are at one moment, and fails if their generation is deleted."""
 
     def __init__(self, engine: Engine, name: str, site: Site) -> None:
         live = view_of(engine, name, site)
@@ -58,4 +58,5 @@ class Export:
             yield line
         if count != self.manifest.pages:
             found = f"{self._generation.index} holds {count:,} pages, not the {self.manifest.pages:,} that it was given"
-            raise SiteseekError(f"{found}. `siteseek reindex {self.manifest.site}` rebuilds it.")
+            step = f"Try again. If no page was being refreshed, `siteseek reindex {self.manifest.site}` rebuilds it."
+            raise SiteseekError(f"{found}. {step}")

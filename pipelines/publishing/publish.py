@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
 from catalog.history.runs import Run
-from catalog.index import building, hidden
+from catalog.index import building, hidden, overruling
 from catalog.index.generations import live_generation
 from catalog.index.lease import Lease
 from catalog.index.store import Store
@@ -29,10 +29,12 @@ class NothingToPublish(SiteseekError):
 
 
 def publish(lease: Lease, run: Run, site: Site) -> None:
-    """Publish what the latest finished crawl reached, and set the run's state."""
+    """Publish what the latest finished crawl reached, and set the run's state. It needs the sole writer."""
     engine, store = lease.engine, Store(lease.engine, run.site)
     if not (sweeps := store.sweeps()).finished:
         raise SiteseekError(f"No crawl of {run.site} has finished here yet. Run `siteseek crawl {run.site}`.")
+    if sweeps.open_since:
+        overruling.put_back(store)
     store.refresh()
     scope, live = scope_of(site, sweeps.moves), live_generation(engine, run.site)
     with Spool(bytes) as contents:

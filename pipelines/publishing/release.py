@@ -48,6 +48,7 @@ def release(
         created=max([now, *(each.created + timedelta(milliseconds=1) for each in before)]),  # whatever the clocks say
         audiences=audiences,
         run=run.id,
+        revision=live.revision if live else 0,
         replaces=live.index if live else "",
         layout=building.layout(engine),
         source=source,

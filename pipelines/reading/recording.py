@@ -69,6 +69,7 @@ class Recorder:
         record.key, record.url, record.depth, record.parent = wanted.key, wanted.url, wanted.depth, wanted.parent
         record.sweep, record.checked, record.audience = sweep, datetime.now(UTC), self._site.audience
         record.status, record.failed_urls = reply.status, [url for url in wanted.tried if url != wanted.url]
+        record.refreshed = wanted.prior.refreshed if wanted.prior else ""
         if not record.failure and not reply.resumed:
             record.succeeded, record.failing_since, record.notice = record.checked, None, ""
         return record, reading

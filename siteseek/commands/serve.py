@@ -1,6 +1,7 @@
 """siteseek serve"""
 
 import logging
+import os
 import signal
 import sys
 import threading
@@ -28,6 +29,7 @@ def command(
     from crawlers.fetching.news_feeds import keep_news_fresh
     from siteseek.first_password import announce_admin
     from webui import create_app
+    from webui.api.writes import PUSH_TOKEN
     from webui.searches.usage import usage_of
     from webui.serving import server
 
@@ -42,7 +44,11 @@ def command(
     except SiteseekError as error:
         say(f"{error}\nSearches are answered with 503 until the engine runs.")
     stop = threading.Event()
-    threading.Thread(target=keep_news_fresh, args=(lambda: service.config, service.engine, stop), daemon=True).start()
+    followed = (lambda: service.config, service.engine, stop)
+    threading.Thread(target=keep_news_fresh, args=followed, daemon=True).start()
+    threading.Thread(target=service.refresher.watch, args=followed, daemon=True).start()
+    if os.environ.get(PUSH_TOKEN):  # so that the first request is as quick as the others
+        service.refresher.wake()
     threading.Thread(target=download, args=(service.config.ranking,), daemon=True).start()
     say(f"Search page: {web.public_url or server.url_of(listener)}/search")
     announce_admin(service.config, server.url_of(listener))
@@ -50,4 +56,5 @@ def command(
     with announce_port(listener.getsockname()[1]):
         server.serve(app, listener, web.threads)
     stop.set()
+    service.refresher.close()
     usage_of(app).writer.finish(seconds=3)

@@ -49,7 +49,9 @@ def nothing_is_left(rig):
     unfinished = [(run.id, run.state) for run in recent_runs(engine, unfinished=True)]
     assert not unfinished, f"Runs were left unfinished: {unfinished}"
     found = set(engine.request("GET", f"/{engine.prefix}-*/_alias", params={"expand_wildcards": "all"}))
-    shared = {f"{engine.prefix}-{name}" for name in ("leases", "runs", "queries", "hidden", f"store-{SITE}")}
+    shared = {
+        f"{engine.prefix}-{name}" for name in ("leases", "runs", "queries", "hidden", "refreshes", f"store-{SITE}")
+    }
     wanted = {live.index, live.replaces} - {""}
     assert found - shared == wanted, f"The indices are {sorted(found - shared)}, and should be {sorted(wanted)}"
     files = [path.name for path in (rig.folder / "tmp").iterdir()]

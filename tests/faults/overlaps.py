@@ -37,7 +37,8 @@ def stalled_run_is_overtaken(case):
         process.send_signal(signal.SIGSTOP)
         try:
             expire = {"doc": {"expires": 0}}
-            engine.request("POST", f"/{engine.prefix}-leases/_update/{SITE}", expire, missing_ok=True)
+            for name in (SITE, f"{SITE}.live"):
+                engine.request("POST", f"/{engine.prefix}-leases/_update/{name}", expire, missing_ok=True)
             assert case.finish(case.start(rival)) in ("published", "unchanged"), case.reports
             return case.proxy.forward(seen)
         finally:

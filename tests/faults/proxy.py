@@ -11,7 +11,7 @@ from tests.support.web import Response, WebSite
 
 JSON = {"Content-Type": "application/json"}
 # About how many requests a run makes in each phase.
-PHASES = {"crawling": 22, "building": 26, "swapping": 1, "tidying": 13}
+PHASES = {"crawling": 38, "building": 32, "swapping": 1, "tidying": 17}
 
 
 class HangUp(Exception):
@@ -40,7 +40,7 @@ def _ends(phase, seen):
             return seen.method == "PUT" and "/_mapping" in seen.path and b'"complete":true' in seen.body
         case "swapping":
             return seen.path.startswith("/_aliases")
-    return seen.method == "DELETE" and "-leases/_doc/" in seen.path
+    return seen.method == "DELETE" and "-leases/_doc/" in seen.path and ".live" not in seen.path
 
 
 class EngineProxy:

@@ -7,7 +7,9 @@ import msgspec
 
 from catalog.engine.client import EngineError
 from catalog.history.runs import save_run
+from catalog.index import overruling
 from catalog.index.lease import Lease
+from catalog.index.revisions import sole_writer
 from crawlers.crawl import Crawl
 from crawlers.jobs.begin_and_end import begin, conclude
 from crawlers.jobs.crawling.tally import Tally
@@ -28,9 +30,12 @@ class Lead:
         crawl = self._crawl
         self.lease = begin(crawl.engine, crawl.run, self._stack, lease)
         crawl.store.ensure()
-        crawl.earlier = crawl.store.sweeps()
-        opened = crawl.earlier.open_since or crawl.sweep
-        crawl.store.save_sweeps(msgspec.structs.replace(crawl.earlier, latest=crawl.sweep, open_since=opened))
+        with sole_writer(self.lease):
+            crawl.earlier = crawl.store.sweeps()
+            if crawl.earlier.open_since:
+                overruling.put_back(crawl.store)
+            opened = crawl.earlier.open_since or crawl.sweep
+            crawl.store.save_sweeps(msgspec.structs.replace(crawl.earlier, latest=crawl.sweep, open_since=opened))
 
     def succeed(self, lease: Lease) -> None:
         """Go on for a lead that died."""
@@ -48,9 +53,11 @@ class Lead:
             try:
                 if self.lease and not self.lease.lost:
                     silent = self._judge(self.lease, tally) if not crawl.error else crawl.earlier.silent
-                    self._close_sweep(self.lease, silent, all_is_well=not tally.kept)
-                    if not crawl.error:
-                        publish(self.lease, run, crawl.site)
+                    with sole_writer(self.lease):
+                        overruling.put_back(crawl.store)
+                        self._close_sweep(self.lease, silent, all_is_well=not tally.kept)
+                        if not crawl.error:
+                            publish(self.lease, run, crawl.site)
             except NothingToPublish as error:
                 crawl.error = SiteseekError(f"{error} {tally.start_problem}".strip())
             except Exception as error:

@@ -4,7 +4,7 @@ Texts are compared as runs of letters. That needs no words, so it works in every
 theme or another extractor changes: spacing, punctuation, capitals, the order of blocks and the text around them.
 """
 
-import heapq
+import bisect
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -12,7 +12,8 @@ from collections.abc import Callable, Mapping
 import regex
 
 from catalog.index.building import Entry
-from pipelines.publishing.guard.loss import ALWAYS_ALLOWED_LOSS
+from catalog.index.generations import Size
+from pipelines.publishing.guard.loss import ALWAYS_ALLOWED_LOSS, NO_REST
 
 MAX_REPLACED_SHARE = 2 / 3
 SAMPLED_PAGES = 60
@@ -30,26 +31,39 @@ _NO_LETTERS = regex.compile(r"\P{L}+")
 Texts = Callable[[list[str]], Mapping[str, str]]
 
 
-def other_text(live: Mapping[str, Entry], new: Mapping[str, Entry], live_texts: Texts, new_texts: Texts) -> str:
+class _Changed:
+    def __init__(self) -> None:
+        self.count = self.characters = 0
+        self.sample: list[str] = []  # the lowest keys. Keys are hashes, so these are as good as drawn by lot
+
+    def add(self, key: str, entry: Entry) -> None:
+        self.count, self.characters = self.count + 1, self.characters + entry.characters
+        bisect.insort(self.sample, key)
+        del self.sample[SAMPLED_PAGES:]
+
+
+def other_text(
+    live: Mapping[str, Entry], new: Mapping[str, Entry], live_texts: Texts, new_texts: Texts, rest: Size = NO_REST
+) -> str:
     """Why `new` should not replace `live`, or "". Texts are read only if most of them have changed."""
-    staying: Counter[str] = Counter()
-    changed: dict[str, list[str]] = {"web pages": [], "pages": []}
+    changed = {"web pages": _Changed(), "pages": _Changed()}
+    staying = Counter(dict.fromkeys(changed, rest.pages))
     for key, entry in live.items():
         if entry.characters and (successor := new.get(key)):
             # Whoever defaces a site leaves its documents alone, so the web pages are also judged by themselves.
             for kind in changed if entry.type == "html" else ["pages"]:
                 staying[kind] += 1
                 if successor.text_hash != entry.text_hash:
-                    changed[kind].append(key)
-    for kind, keys in changed.items():
-        if len(keys) <= MAX_REPLACED_SHARE * staying[kind]:
+                    changed[kind].add(key, entry)
+    for kind, pages in changed.items():
+        if pages.count <= MAX_REPLACED_SHARE * staying[kind]:
             continue
-        sample = heapq.nsmallest(SAMPLED_PAGES, keys)  # keys are hashes, so these are as good as drawn by lot
+        sample = pages.sample
         replaced = _replaced(live_texts(sample), new_texts(sample))
-        count = round(len(replaced) / len(sample) * len(keys))
-        is_substantial = count > 1 and sum(live[key].characters for key in keys) >= MIN_CHARACTERS_OF_A_FEW
+        count = round(len(replaced) / len(sample) * pages.count)
+        is_substantial = count > 1 and pages.characters >= MIN_CHARACTERS_OF_A_FEW
         if count > MAX_REPLACED_SHARE * staying[kind] and (count > ALWAYS_ALLOWED_LOSS or is_substantial):
-            about, example = "About " if len(sample) < len(keys) else "", min(live[key].url for key in replaced)
+            about, example = "About " if len(sample) < pages.count else "", min(live[key].url for key in replaced)
             return f"{about}{count:,} of {staying[kind]:,} {kind} would have other text, such as {example}."
     return ""
 

@@ -103,7 +103,9 @@ def closed(schema):
 
 def test_the_openapi_document_describes_the_real_replies(client, owner, set_web):
     document = closed(client.get("/api/openapi.json").json)
-    routes = {rule.rule for rule in client.application.url_map.iter_rules() if rule.endpoint.startswith("api.")}
+    routes = {
+        rule.rule for rule in client.application.url_map.iter_rules() if rule.endpoint.startswith(("api.", "writes."))
+    }
     assert set(document["paths"]) == routes
     statuses = set()
 

@@ -3,7 +3,9 @@
 from flask import Blueprint, Response, flash, request
 from flask.typing import ResponseReturnValue
 
+from catalog.history.refreshes import TooManyWaiting
 from catalog.index.swap import refilter
+from crawlers.refreshing.asking import ask, outcomes, wait_for
 from pipelines.explain.report import report, to_csv
 from pipelines.explain.rules import effect_of_rules
 from pipelines.explain.why import why
@@ -16,6 +18,7 @@ from webui.serving.context import current
 
 blueprint = Blueprint("inspection", __name__)
 
+REFRESH_SECONDS = 20
 RULES = ("allow", "deny", "same_page", "presets")
 
 
@@ -24,7 +27,29 @@ def explain() -> ResponseReturnValue:
     context, url, name = current(), request.args.get("url", "").strip(), request.args.get("site") or None
     if name:
         site_named(name)
-    return page("why.html", url=url, answer=why(context.engine, context.config, url, name) if url else None)
+    answer = why(context.engine, context.config, url, name) if url else None
+    can_refresh = answer and answer.site and answer.outcome != "hidden" and not site_named(answer.site).imported
+    return page("why.html", url=url, answer=answer, can_refresh=can_refresh)
+
+
+@blueprint.post("/refresh")
+def refresh() -> ResponseReturnValue:
+    context, url = current(), request.form["address"]
+    try:
+        asked = ask(context.engine, context.config, [url])
+    except (ConfigError, TooManyWaiting) as error:
+        flash(str(error), "bad")
+        return see(".explain", url=url)
+    context.service.refresher.wake()
+    if not asked[0].is_queued:
+        flash("The site's rules leave this page out, so it was not fetched.", "bad")
+    elif not wait_for(context.engine, asked, REFRESH_SECONDS):
+        flash("The page is still being refreshed. Reload this in a moment.", "plain")
+    elif problems := [each.problem for each in outcomes(context.engine, context.config, asked) if each.problem]:
+        flash(f"It was not refreshed. {problems[0][:1000]}", "bad")
+    else:
+        flash("The page was refreshed.")
+    return see(".explain", url=url)
 
 
 @blueprint.get("/sites/<name>/report")
