@@ -13,7 +13,7 @@ from catalog.search.results.links import passage_link, place_at
 from catalog.search.results.marking import OTHER_FORM, Mark, Marker
 from catalog.search.results.passages import Passage, best_passage, densest
 
-SOURCE = ("text", "comments", "borrowed", "places", "description", "template_text", "quotable")
+SOURCE = ("text", "comments", "borrowed", "kind", "places", "description", "template_text", "quotable")
 ENOUGH, MOST = 140, 300  # characters
 
 _SENTENCE_END = regex.compile(r"(?<=[.!?][\"”’)]?) (?!\p{Ll})|(?<=[。！？])")

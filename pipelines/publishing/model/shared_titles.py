@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from pipelines.publishing.inventory import shortest
 from pipelines.publishing.model.template.places import shared_steps
+from pipelines.publishing.model.wording import words
 from pipelines.publishing.titles import Distinction, Names, other_names, plain_title
 
 MAX_ASIDE = 60
@@ -29,12 +31,15 @@ class Titled(NamedTuple):
 def shared_titles(pages: Iterable[Titled]) -> Iterator[tuple[str, dict[str, Distinction]]]:
     """Each with the distinctions of its pages, by key."""
     groups: dict[str, list[Titled]] = defaultdict(list)
+    headings: Counter[tuple[str, str]] = Counter()
     for page in pages:
+        headings.update({(page.version, page.names.heading), (page.version, page.names.subheading)})
         groups[plain_title(page.url, page.names, page.link_texts)].append(page)
-    return ((title, _told_apart(title, group)) for title, group in groups.items() if len(group) > 1)
+    return ((title, _told_apart(title, group, headings)) for title, group in groups.items() if len(group) > 1)
 
 
-def _told_apart(title: str, group: list[Titled]) -> dict[str, Distinction]:
+def _told_apart(title: str, group: list[Titled], headings: Counter[tuple[str, str]]) -> dict[str, Distinction]:
+    """A heading that many pages of the site have, such as "Related articles", names none of them."""
     sizes = Counter(page.version for page in group)
     offered = {page.key: _offered(title, page, sizes[page.version]) for page in group}
     # The versions of a page have one name, which tells them from the other pages all the same.
@@ -42,11 +47,16 @@ def _told_apart(title: str, group: list[Titled]) -> dict[str, Distinction]:
     alike: dict[tuple[str, str], list[tuple[Titled, int | None]]] = defaultdict(list)
     for page in group:
         names, most = offered[page.key], sizes[page.version] // 2
-        choice = next((n for n, name in enumerate(names) if name and pages_with[page.version, name] <= most), None)
+        rare = (n for n, name in enumerate(names) if name and headings[page.version, name] < max(STOCK, most))
+        choice = next((n for n in rare if pages_with[page.version, names[n]] <= most), None)
         alike[page.version, "" if choice is None else names[choice]].append((page, choice))
     distinctions = {}
     for (version, _), same in alike.items():
-        for (page, choice), place in zip(same, _differences([page.url for page, _ in same]), strict=True):
+        same.sort(key=lambda each: shortest(each[0].url))
+        places = _differences([page.url for page, _ in same])
+        if all(places) and words(places[0]) <= words(title):  # the first of /fees and /fees2 needs no aside
+            places[0] = ""
+        for (page, choice), place in zip(same, places, strict=True):
             distinctions[page.key] = Distinction(choice, " ".join(filter(None, (version, place))))
     return distinctions
 

@@ -17,27 +17,36 @@ _MAX_BYLINE = 120
 _MAX_AFTER = 200
 _MAX_CANDIDATES = 12
 
-_NAME = re.compile(r"[ck]omm?ent(?!ary)|disqus|replies|reacties|responses|discussion", re.IGNORECASE)
+_NAMES = ("comment", "coment", "komment", "koment", "disqus", "replies", "reacties", "responses", "discussion")
+_NAME = re.compile(f"(?:{'|'.join(_NAMES)})(?!ary)", re.IGNORECASE)
 _AGO = re.compile(r"\b(?:\d+|an?) \w+ ago\b")
 _CLOCK = re.compile(r"\d:\d\d")
 
 
 def comments_in(content: Content, dropped: Container[int]) -> set[int]:
-    """Their positions among the page's blocks."""
+    """Their positions among the page's blocks, with those of the template that stand between them."""
     blocks = content.blocks
     containers = dict.fromkeys([block.container for block in blocks]) if content.type == "html" else {}
+    if not _may_hold_comments(" ".join(containers).lower()):  # most pages are spared a look at each container
+        return set()
     candidates = {region: is_named for container in containers for region, is_named in _regions(container)}
     found: set[int] = set()
     for region in sorted(candidates, key=len)[:_MAX_CANDIDATES]:
         inside = [n for n, block in enumerate(blocks) if f"{block.container}/".startswith(f"{region}/")]
         if inside[0] not in found and _are_comments(content, dropped, inside, region, candidates[region]):
             found.update(inside)
-    return {n for n in found if n not in dropped}
+    return found
+
+
+def _may_hold_comments(paths: str) -> bool:
+    return any(sign in paths for sign in (*_NAMES, "/form", "/article"))
 
 
 @functools.lru_cache(maxsize=8192)
 def _regions(container: str) -> list[tuple[str, bool]]:
     """The containers on this path that could hold comments, and whether each is named so."""
+    if not _may_hold_comments(container.lower()):
+        return []
     steps = container.split("/")
     tags = list(map(tag_of, steps))
     depths = {n for n, step in enumerate(steps) if _NAME.search(step)}

@@ -79,9 +79,23 @@ def _pointers(
             heading = blocks[above].text
             if above not in dropped and directory.pages[target].name == heading != directory.pages[key].name:
                 pointers[above] = Pointer(target, heading)
-        if stands_alone:
+        if len(link.text) > len(text):
+            n = _headline_of_a_card(blocks, n, len(link.text))
+            pointers[n] = Pointer(target, blocks[n].text)
+        elif stands_alone:
             pointers[n] = Pointer(target, link.text)
     return pointers
+
+
+def _headline_of_a_card(blocks: list[Block], start: int, length: int) -> int:
+    """One link of this length holds a picture, a title and an excerpt."""
+    for n in range(start, min(len(blocks), start + _REACH)):
+        if length <= 0 or not blocks[n].linked:
+            break
+        if is_headline(blocks[n]):
+            return n
+        length -= len(blocks[n].text) + 1
+    return start + (blocks[start].kind == "alt" and start + 1 < len(blocks))
 
 
 def _plain_heading_above(blocks: list[Block], position: int) -> int | None:

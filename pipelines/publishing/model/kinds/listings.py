@@ -5,8 +5,9 @@ stays findable on some page.
 """
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Container
 from typing import NamedTuple
 
 from catalog.content import Block, Content
@@ -51,6 +52,14 @@ class Listings:
         blocks, dropped = content.blocks, split.dropped
         pointers, headlines = self._entries(key, content, split)
         named = {n for n, pointer in pointers.items() if self._directory.is_name(pointer.text, pointer.target)}
+        openers = {n for opening in headlines.values() for n in opening}
+        titled = {n for n in named & openers if is_headline(blocks[n]) and self._is_title(pointers[n])}
+        if not titled and (  # decided before any other page is read
+            not named
+            or not _could_be_a_list(blocks, dropped, {*named, *headlines})
+            or self._opens_a_chapter(content, split, pointers[min(named)].target)
+        ):
+            return Borrowing([], False)
         titles = {n for n in named if self._adds_nothing(blocks[n], pointers[n])}
         quoted: set[int] = set()
         quoting: set[int] = set()  # the headlines of the entries that have an excerpt
@@ -66,31 +75,27 @@ class Listings:
 
         own = [n for n in range(len(blocks)) if n not in dropped and n not in titles and n not in quoted]
         teasers = {n for n in own if len(blocks[n].text) <= MAX_TEASER and not named.isdisjoint(headlines.get(n, ()))}
-        weight = _weight(blocks[n] for n in own if n not in teasers)
+        weight = sum(_weight(blocks[n]) for n in own if n not in teasers)
         is_list = bool(quoting) or len({pointers[n].target for n in titles}) >= MIN_TITLES or not (weight or teasers)
         is_listing = is_list and sum(len(blocks[n].text) for n in titles | quoted) >= weight
-        if is_listing and not quoting and self._opens_a_chapter(content, split, [pointers[n] for n in sorted(titles)]):
-            return Borrowing([], False)
         if is_listing:
             borrowed = titles | quoted
         else:  # an article keeps its "See also", and loses the teasers of related ones
-            quoting = {
-                n
-                for n in quoting
-                if is_headline(blocks[n]) and self._directory.is_title(pointers[n].text, pointers[n].target)
-            }
+            quoting &= titled
             borrowed = (quoting & titles) | {n for n in quoted if not quoting.isdisjoint(headlines[n])}
         staying = {block.text for n, block in enumerate(blocks) if n not in borrowed and n not in dropped}
         return Borrowing(sorted(map(line_hash, {blocks[n].text for n in borrowed} - staying)), is_listing)
 
-    def _opens_a_chapter(self, content: Content, split: Split, listed: list[Pointer]) -> bool:
+    def _is_title(self, pointer: Pointer) -> bool:
+        return self._directory.is_title(pointer.text, pointer.target)
+
+    def _opens_a_chapter(self, content: Content, split: Split, first: str) -> bool:
         """A table of contents stands for its chapter as a whole. Its "Next" leads to its first entry."""
-        firsts = {pointer.target for pointer in listed[:1]}
         return any(
             link.block in split.dropped
-            and (target := self._resolve(link.url)) in firsts
             and 0 < len(link.text) <= _MAX_NEXT
-            and not self._directory.is_name(link.text, target)
+            and self._resolve(link.url) == first
+            and not self._directory.is_name(link.text, first)
             for link in content.links
         )
 
@@ -118,12 +123,16 @@ class Listings:
         return text
 
 
-def _weight(own: Iterable[Block]) -> float:
-    """How much borrowed text these lines outweigh."""
-    lengths = (
-        len(block.text) - block.linked for block in own if block.kind[0] != "h" and not _is_date_or_count(block.text)
-    )
-    return sum(length * (2 if length >= PARAGRAPH else 0.5) for length in lengths)
+def _could_be_a_list(blocks: list[Block], dropped: Container[int], in_entries: Collection[int]) -> bool:
+    most = sum([len(blocks[n].text) for n in in_entries])
+    own = (block for n, block in enumerate(blocks) if n not in dropped and n not in in_entries)
+    return all(most >= weight for weight in itertools.accumulate(map(_weight, own)))
+
+
+def _weight(own: Block) -> float:
+    """How much borrowed text a line outweighs."""
+    length = 0 if own.kind[0] == "h" or _is_date_or_count(own.text) else len(own.text) - own.linked
+    return length * (2 if length >= PARAGRAPH else 0.5)
 
 
 def _is_date_or_count(text: str) -> bool:

@@ -3,6 +3,8 @@
 import itertools
 import re
 from array import array
+from collections import Counter
+from collections.abc import Collection, Container
 from typing import NamedTuple
 
 from catalog.content import Content
@@ -11,6 +13,7 @@ from pipelines.publishing.model.template.lines import title_parts
 _MAX_LABELS = 2000
 _MAX_HEADINGS = 8
 _MAX_NAME = 300
+_MIN_WITH_SITE_NAME = 3
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -35,6 +38,17 @@ def names_of(content: Content) -> Names:
     return Names(title, (names or title_parts(title))[0][:_MAX_NAME], content.type == "html")
 
 
+def site_names(pages: Collection[Names]) -> set[str]:
+    """The parts that a third of the titles have."""
+    titles_with = Counter(part for names in pages for part in set(title_parts(names.declared)))
+    return {part for part, count in titles_with.items() if count >= max(_MIN_WITH_SITE_NAME, len(pages) / 3)}
+
+
+def own_title(names: Names, of_the_site: Container[str]) -> str:
+    """Without the site's name, unless that is all."""
+    return " - ".join(part for part in title_parts(names.declared) if part not in of_the_site) or names.declared
+
+
 class Directory:
     def __init__(self) -> None:
         self.pages: dict[str, Names] = {}
@@ -51,4 +65,6 @@ class Directory:
 
     def is_title(self, text: str, key: str) -> bool:
         title, name = self.pages[key].declared.casefold(), text.rstrip(" .…»›→").casefold()
-        return len(name) > 1 and name in title and (title.startswith(name) or 3 * len(name) >= len(title))
+        if len(name) < 2 or name not in title:
+            return False
+        return title.startswith(name) or 3 * len(name) >= len(title) or name in title_parts(title)

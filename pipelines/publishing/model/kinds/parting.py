@@ -25,11 +25,17 @@ def part(content: Content, split: Split, borrowed: Collection[int]) -> Parts:
     if not comments and not lines:
         return Parts(split.kept, [], [])
     parts = Parts([], [], [])
-    positions = (n for n in range(len(content.blocks)) if n not in split.dropped)
-    for n, block in zip(positions, split.kept, strict=True):
+    kept, findable = iter(split.kept), set(split.template_text)
+    for n, whole in enumerate(content.blocks):
+        if n in split.dropped:
+            # Where few pages have comments, their place is mostly the form, and so passes for template.
+            if n in comments and whole.text in findable and "/form" not in whole.container:
+                parts.comments.append(whole)
+            continue
+        block = next(kept)
         if n in comments:
             parts.comments.append(block)
-        elif lines and line_hash(content.blocks[n].text) in lines:
+        elif lines and line_hash(whole.text) in lines:
             parts.borrowed.append(block.text)
         else:
             parts.own.append(block)

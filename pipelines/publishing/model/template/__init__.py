@@ -34,5 +34,6 @@ class TemplateLearner:
         lines, marks = Lines.of(pages), recurring_marks(pages)
         places = Places(marks)
         tallies = [tally_page(page, lines, self._titles, places) for page in pages]
-        controls = Controls.of(pages, lines.pages_with, places)
-        return Template(Layout(lines.shared(), marks, template_places(tallies), controls), self._titles)
+        framing = template_places(tallies)
+        controls = Controls.of(pages, lines.pages_with, places, framing)
+        return Template(Layout(lines.shared(), marks, framing, controls), self._titles)

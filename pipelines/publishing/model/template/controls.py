@@ -26,7 +26,10 @@ class Controls(msgspec.Struct):
     endings: list[str]  # of headings
 
     @classmethod
-    def of(cls, pages: list[Sketch], pages_with: dict[int, int], places: Places) -> "Controls":
+    def of(
+        cls, pages: list[Sketch], pages_with: dict[int, int], places: Places, template: Container[Place]
+    ) -> "Controls":
+        """`template` are the places that are dropped anyway."""
         needed = max(_MIN_PAGES, _MIN_SHARE * len(pages))
         sightings: Counter[tuple[int, Place]] = Counter()
         pages_with_ending: Counter[str] = Counter()
@@ -40,7 +43,8 @@ class Controls(msgspec.Struct):
                 headings[ending].add(page.hashes[n])
         controls = defaultdict(list)
         for line, place in sorted(sighting for sighting, count in sightings.items() if count >= needed):
-            controls[line].append(place)
+            if not any(place[: depth + 1] in template for depth in range(len(place))):
+                controls[line].append(place)
         endings = [
             ending
             for ending, count in pages_with_ending.items()
