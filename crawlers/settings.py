@@ -45,6 +45,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 # What the spider found passes up this one, from the highest number.
 SPIDER_MIDDLEWARES_BASE = {
     "crawlers.middlewares.identity.IdentityMiddleware": 100,
+    "crawlers.middlewares.sampling.SamplingMiddleware": 125,
     "crawlers.middlewares.logout.LogoutLinksMiddleware": 150,
     "crawlers.middlewares.doubts.DoubtsMiddleware": 175,
     "crawlers.middlewares.directives.DirectivesMiddleware": 200,

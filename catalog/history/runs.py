@@ -28,6 +28,14 @@ class Fetch(msgspec.Struct):
     detail: str = ""
 
 
+class Skipped(msgspec.Struct):
+    """URLs that a crawl spared the site."""
+
+    shape: str  # or the rule of a preset
+    urls: int
+    example: str
+
+
 class Crew(msgspec.Struct):
     """The [scrapyd] and [valkey] tables as JSON. They name secrets and hold none."""
 
@@ -59,6 +67,8 @@ class Run(msgspec.Struct, kw_only=True):
     errors: int = 0
     recent: list[Fetch] = []  # the latest fetches, oldest first
     recent_errors: list[Fetch] = []
+    presets: list[str] = []  # those that were applied because the pages name their software
+    skipped: list[Skipped] = []  # the most URLs first
     pages: int = 0  # in the live index
     written: int = 0  # documents sent to the new generation
     generation: str = ""

@@ -11,7 +11,10 @@ import es_mappings
 from catalog.engine import bulk, indices, reads
 from catalog.engine.client import Engine
 
+MAX_REDIRECTS = 20  # in a row
+MAX_LISTING_DEPTH = 5  # sitemap indexes within sitemap indexes
 ENDLESS = "Endless URL space"  # how the detail of such an excluded URL starts
+FRUITLESS = "Not fetched:"  # and that of one which sampling or a recognised preset spared the site
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -58,10 +61,12 @@ class Record(msgspec.Struct, kw_only=True):
     links: list[str] = []
     nofollow_links: list[str] = []
     logout_links: list[str] = []  # those of the links whose text says so, on a site with a login
+    twin_links: list[str] = []  # as they were written, those of the links that named the site's www or http twin
     listings: list[str] = []  # the feeds and sitemaps that it names
     link_keys: list[str] = []  # of all three
     link_dates: list[tuple[str, str]] = []  # a sitemap's (URL, lastmod)
     asks_login: bool = False  # it is a short page with a field for a password
+    software: str = ""  # that it says it was made with, as presets name it
     barren: float = 0  # 1 if it said nothing that other pages had not, 0 if it had news
     content: bytes | msgspec.UnsetType = b""  # packed Content. UNSET: not loaded, and writing leaves it as it is
 

@@ -7,9 +7,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from catalog.engine.connect import ports_in_use
 from crawlers.browser.finding import MISSING, find_chromium
-from crawlers.browser.reach import Reach, resolve
+from crawlers.browser.reach import reach_of
 from crawlers.middlewares.base import Component
 from pipelines.reading.fetched import Refusal
 from sites.errors import ConfigError
@@ -54,15 +53,9 @@ class Browser(Component):
         from crawlers.browser.chromium import Chromium
         from crawlers.browser.network import Network
 
-        self._network = Network(self.crawler, await asyncio.to_thread(self._reach))
+        self._network = Network(self.crawler, await asyncio.to_thread(reach_of, self.crawl))
         self._chromium = Chromium(self.crawler)
         return await self._chromium.start(program)
-
-    def _reach(self) -> Reach:
-        """A configured port on which the site itself answers is not in use by Siteseek."""
-        engine, starts = self.crawl.engine, {at for root in self.crawl.scope.roots for at in resolve(root.origin)}
-        configured = [url for url in self.crawl.run.own_urls if not resolve(url) & starts]
-        return Reach.around(ports_in_use(engine.settings), [engine.url, *configured])
 
     async def _close(self) -> None:
         if self._starting:

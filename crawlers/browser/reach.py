@@ -1,4 +1,4 @@
-"""Which addresses a page may make the browser reach."""
+"""Which addresses a page may make the browser reach, and a robots.txt the crawler."""
 
 import contextlib
 import errno
@@ -10,6 +10,9 @@ from urllib.parse import urlsplit
 
 import aiohttp
 import psutil
+
+from catalog.engine.connect import ports_in_use
+from crawlers.crawl import Crawl
 
 Address = IPv4Address | IPv6Address
 
@@ -82,3 +85,10 @@ class Reach:
             return socket.socket(family, kind, protocol)
 
         return make
+
+
+def reach_of(crawl: Crawl) -> Reach:
+    """Blocks. A configured port on which the site itself answers is not in use by Siteseek."""
+    starts = {at for root in crawl.scope.roots for at in resolve(root.origin)}
+    configured = [url for url in crawl.run.own_urls if not resolve(url) & starts]
+    return Reach.around(ports_in_use(crawl.engine.settings), [crawl.engine.url, *configured])

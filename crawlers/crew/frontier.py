@@ -41,7 +41,8 @@ class SharedFrontier:
             self._offered.popitem(last=False)
         lane = visit.depth if self._in_levels else int(not first)
         packed = msgspec.json.encode(replace(visit, tried=[])).decode()
-        self._member.say("offer", visit.key, visit.url, str(lane), visit.cookies > 0, packed)
+        again = visit.cookies > 0 or bool(visit.revived_from)
+        self._member.say("offer", visit.key, visit.url, str(lane), again, packed)
 
     def finish(self, visit: Visit, *, fruitful: bool, is_page: bool) -> None:
         entry = self._under_way.pop(visit.key)

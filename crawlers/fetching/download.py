@@ -1,5 +1,6 @@
 """The download handler. On aiohttp a request costs a fraction of what it does with Scrapy's default one."""
 
+import asyncio
 import time
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import cast
@@ -14,6 +15,7 @@ from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Headers, Response
 
+from crawlers.browser.reach import is_public, reach_of, resolve
 from crawlers.crawl import user_agent
 from crawlers.fetching.credentials import Credentials
 from crawlers.fetching.unpacking import BrokenStream, unpacked
@@ -28,18 +30,33 @@ _STREAMS = ("audio/", "video/", "multipart/x-mixed-replace", "text/event-stream"
 
 
 class HttpHandler(BaseDownloadHandler):
+    """A request with `meta["guarded"]` is for a host that the owner did not name. It reaches what the browser would."""
+
     lazy = True  # Scrapy closes no handler of a crawl that ends before it begins
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._crawl = crawl_of(crawler)
         self._client = Client(self._crawl.site)
+        self._guarded: asyncio.Future[Client] | None = None
 
     async def download_request(self, request: Request) -> Response:
-        return await self._crawl.unless_stopped(self._client.send(request))
+        if not request.meta.get("guarded") or request.meta.get("proxy"):
+            return await self._crawl.unless_stopped(self._client.send(request))
+        self._guarded = self._guarded or asyncio.ensure_future(self._guard())
+        return await self._crawl.unless_stopped((await self._guarded).send(request))
+
+    async def _guard(self) -> "Client":
+        reach = await asyncio.to_thread(reach_of, self._crawl)
+        return Client(self._crawl.site, reach.socket_factory(public_page=await asyncio.to_thread(self._is_public)))
+
+    def _is_public(self) -> bool:
+        return any(is_public(address) for root in self._crawl.scope.roots for address, _ in resolve(root.origin))
 
     async def close(self) -> None:
         await self._client.close()
+        if self._guarded:
+            await (await self._guarded).close()
 
 
 class _Reply(aiohttp.ClientResponse):
@@ -55,6 +72,7 @@ class Client:
     """Sends a URL as it is written, follows no redirect, keeps no cookie, and bounds the body once unpacked.
 
     With `meta["keep_bytes"]`, a longer body is cut there instead of refused.
+    With `meta["only_page"]`, no body is read but that of a web page.
     """
 
     def __init__(self, site: Site, socket_factory: aiohttp.SocketFactoryType | None = None) -> None:
@@ -113,6 +131,8 @@ class Client:
             proxy_headers=for_proxy or None,
         ) as reply:
             request.meta["download_latency"] = time.monotonic() - began
+            if request.meta.get("only_page") and reply.status == 200 and "html" not in reply.content_type:
+                raise Refusal("excluded", f"It is served as {reply.content_type[:80]}, and such files are skipped.")
             body = await self._read(reply, request.meta.get("keep_bytes"))
             peer = None if request.meta.get("proxy") else cast(_Reply, reply).peer
             replied = Headers(reply.raw_headers)

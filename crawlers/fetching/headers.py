@@ -14,6 +14,7 @@ from pipelines.extractors.base import Source
 from sites.urls.links import absolute
 
 _CANONICAL = re.compile(r"<([^<>]*)>[^,<]*?\brel\s*=\s*\"?canonical\b", re.IGNORECASE)
+_ALTERNATE = re.compile(r"<([^<>]*)>[^,<]*?\bhreflang\s*=\s*\"?([a-z][a-z\d-]{1,30})", re.IGNORECASE)
 
 
 def source_of(response: Response) -> Source:
@@ -33,6 +34,11 @@ def all_values(response: Response, name: str) -> list[str]:
 def canonical(response: Response) -> str:
     match = _CANONICAL.search(", ".join(all_values(response, "Link")))
     return (match and absolute(response.url, match[1])) or ""
+
+
+def alternates(response: Response) -> dict[str, str]:
+    named = _ALTERNATE.findall(", ".join(all_values(response, "Link")))
+    return {tag.lower(): url for address, tag in named if (url := absolute(response.url, address))}
 
 
 def redirect_target(response: Response) -> str | None:

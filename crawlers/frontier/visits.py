@@ -1,6 +1,6 @@
 """What travels through a crawl: a visit goes out with a request, and a finding comes back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scrapy import Request
 from scrapy.http import Response
@@ -19,6 +19,16 @@ class Visit(Wanted):
     hops: int = 0  # redirects that led here
     cookies: int = 0  # those of them that set a cookie
     spare: "Visit | None" = None  # another spelling, for if this one leads to no page
+    twin: str = ""  # the URL as it was linked, on the site's twin, for if the site itself lacks it
+    is_named: bool = False  # robots.txt names it, or a sitemap that leads here, so it may be on another host
+    is_like_file: bool = False  # named like an image or a script, and wanted only if a page is served
+    software: str = ""  # that the parent was made with, as presets name it
+
+    # See crawlers.frontier.fruitless
+    shape: str = ""
+    trail: list[tuple[str, str]] = field(default_factory=list)  # each shape since the last page, and the link out of it
+    skipped_as: str = ""  # the shape, or the rule of a preset
+    revived_from: str = ""  # what it was skipped as, earlier in this crawl
 
 
 @dataclass(slots=True)

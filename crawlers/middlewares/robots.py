@@ -68,8 +68,9 @@ class RobotsMiddleware(Component):
         return Robots(rules)
 
     async def _download(self, url: str) -> bytes:
+        guarded = self.crawl.scope.is_foreign(url)
         for _ in range(MAX_REDIRECTS + 1):
-            response = await self.fetch(url, dont_obey_robotstxt=True, keep_bytes=MAX_BYTES)
+            response = await self.fetch(url, dont_obey_robotstxt=True, keep_bytes=MAX_BYTES, guarded=guarded)
             if refusal := refusal_of(response):
                 raise refusal
             if response.status >= 500 or response.status == 429:

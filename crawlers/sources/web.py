@@ -52,6 +52,7 @@ def reply_of(response: Response) -> Reply:
         reply.target = headers.redirect_target(response) or ""
     elif response.status in (200, 203):
         reply.file, reply.canonical = headers.source_of(response), headers.canonical(response)
+        reply.alternates = headers.alternates(response)
         reply.etag, reply.modified = headers.validator(response, "ETag"), headers.last_modified(response)
         reply.last_modified = headers.validator(response, "Last-Modified") if reply.modified else ""
     return reply

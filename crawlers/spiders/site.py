@@ -69,7 +69,8 @@ class SiteSpider(Spider):
     def request(self, visit: Visit) -> Request:
         known = self.crawl.recorder.reusable(visit.prior)
         request = request_for(visit.url, known, visit=visit)
-        request.meta["known"] = known
+        request.meta["known"], request.meta["only_page"] = known, visit.is_like_file
+        request.meta["guarded"] = visit.is_named and self.crawl.scope.is_foreign(visit.url)
         if cause := self.crawl.scope.link_refusal(visit.url) if visit.is_start else self.crawl.endless.refusal(visit):
             request.meta["refusal"] = Refusal("excluded", cause)
         return request
@@ -103,12 +104,12 @@ class SiteSpider(Spider):
         named = dict.fromkeys(absolute(origin, sitemap) for sitemap in (await robots.of(origin)).rules.sitemaps)
         folders = {"/", *(root.path for root in crawl.scope.roots if root.origin == origin)}
         for url in (*filter(None, named), *(f"{origin}{quote(folder)}sitemap.xml" for folder in sorted(folders))):
-            if refusal := crawl.scope.link_refusal(url, listing=True):
+            if refusal := crawl.scope.denial(url) if url in named else crawl.scope.link_refusal(url, listing=True):
                 if url in named:
                     crawl.run.note(f"The sitemap {url} was not read. {refusal}")
             elif crawl.frontier.wants(key := listing_key(crawl.identity.key(url)), url):
                 parent = robots_key(origin) if url in named else ""
-                crawl.frontier.offer(Visit(url, key, parent=parent, is_listing=True), first=True)
+                crawl.frontier.offer(Visit(url, key, parent=parent, is_listing=True, is_named=url in named), first=True)
 
     def _listed(self, name: str) -> list[Visit]:
         key, refusal, entries = self.crawl.identity.key, self.crawl.scope.refusal, self.crawl.sources[name].entries()

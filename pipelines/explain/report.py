@@ -12,7 +12,7 @@ import msgspec
 
 from catalog.engine.client import Engine
 from catalog.index.door import view_of
-from catalog.index.store import ENDLESS, Record, Store
+from catalog.index.store import ENDLESS, FRUITLESS, Record, Store
 from catalog.search import keywords
 from catalog.search.model import FacetValue
 from pipelines.explain.redirects import follow
@@ -22,7 +22,7 @@ from sites.urls.identity import CACHED_URLS, Identity
 from sites.urls.scope import Scope, extension_of
 
 MAX_SOURCES = 20
-SECTIONS = ("broken", "redirects", "skipped", "endless")
+SECTIONS = ("broken", "redirects", "skipped", "endless", "fruitless")
 
 
 class Item(msgspec.Struct):
@@ -41,6 +41,7 @@ class Report(msgspec.Struct, kw_only=True):
     redirects: list[Item] = []
     skipped: list[Item] = []  # files that were not fetched, could not be read, or have no text
     endless: list[Item] = []  # one URL of each endless space
+    fruitless: list[Item] = []  # one URL of each shape that was skipped
     keywords: list[FacetValue] = []
 
 
@@ -61,10 +62,13 @@ class _Survey:
         self._key = functools.lru_cache(CACHED_URLS)(Identity(scope.site).key)
         self._skipped_type = functools.lru_cache(CACHED_URLS)(self._why_skipped)
         self._items: dict[str, Item] = {}
+        self._on_twin: dict[str, str] = {}  # by a URL's key, the outcome of its www or http twin
 
     def sort_records(self, records: Iterable[Record]) -> None:
         result, outcomes, ends = self._result, Counter[str](), {}
         for record in records:
+            if record.kind == "page" and (home := self._scope.at_home(record.url)) != record.url:
+                self._on_twin[self._key(home)] = record.outcome
             if record.kind == "page":
                 outcomes[record.outcome] += 1
             if record.kind != "robots" and (record.outcome != "indexed" or record.failure or record.detail):
@@ -76,12 +80,21 @@ class _Survey:
             if section is not None and self._items.setdefault(self._key(record.url), item) is item:
                 section.append(item)
         result.endless = list({item.detail: item for item in reversed(result.endless)}.values())
+        counts = Counter(item.detail for item in result.fruitless)
+        examples = {item.detail: item for item in reversed(result.fruitless)}
+        result.fruitless = [examples[detail] for detail, _ in counts.most_common()]
+        for item in result.fruitless:
+            item.detail += f" URLs skipped: {counts[item.detail]:,}."
 
     def _section(self, record: Record, item: Item, ends: dict[str, Record]) -> list[Item] | None:
         """The list that a record belongs in. A redirect's item is completed here."""
         result = self._result
         if record.kind == "listing" and not record.parent and not record.failure and record.outcome != "too_large":
             return None  # an address that was merely tried
+        if record.outcome == "gone" and self._on_twin.get(record.key) == "indexed":
+            return None  # the link works as it was written
+        if record.outcome in ("gone", "error", "redirect") and self._is_second_try(record, ends):
+            return None
         if record.outcome == "redirect" and not record.failure:
             chain = follow(record, lambda url: ends.get(self._key(url)))
             item.detail = " → ".join(chain.urls)
@@ -94,8 +107,14 @@ class _Survey:
             return result.broken
         if record.detail.startswith(ENDLESS):
             return result.endless
+        if record.detail.startswith(FRUITLESS):
+            return result.fruitless
         was_read = record.outcome in ("robots", "noindex") or (record.kind == "listing" and record.type)
         return None if was_read else result.skipped
+
+    def _is_second_try(self, record: Record, ends: dict[str, Record]) -> bool:
+        """The twin of a URL that is missing or redirects to it. That URL is listed for both."""
+        return (home := self._scope.at_home(record.url)) != record.url and self._key(home) in ends
 
     def add_sources(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -111,7 +130,7 @@ class _Survey:
 
     def _why_skipped(self, url: str) -> str | None:
         cause = self._scope.skipped_type(extension_of(urlsplit(url).path))
-        return cause if cause and cause == self._scope.refusal(url) else None
+        return cause if cause and cause == self._scope.link_refusal(url) else None
 
 
 def rows(reports: Iterable[Report]) -> Iterator[list[str | int]]:

@@ -10,7 +10,7 @@ from catalog.engine.client import Engine
 from catalog.history.runs import recent_runs
 from catalog.index.building import Published, find_page
 from catalog.index.door import view_of
-from catalog.index.store import Record, Store, listing_key, robots_key
+from catalog.index.store import FRUITLESS, MAX_LISTING_DEPTH, MAX_REDIRECTS, Record, Store, listing_key, robots_key
 from pipelines.explain.redirects import follow
 from pipelines.explain.withholding import hidden_detail, quoting_note, withholding
 from pipelines.publishing.model.template.sample import link_at_the_end
@@ -22,7 +22,7 @@ from sites.settings.base import expand_home
 from sites.site import Site
 from sites.urls.identity import Identity
 from sites.urls.links import absolute
-from sites.urls.scope import are_twins, origin_of
+from sites.urls.scope import are_twins, origin_of, twins_of
 
 MAX_SOURCES = 100
 
@@ -79,7 +79,7 @@ def as_url(text: str, sites: dict[str, Site]) -> str:
 
 def may_hold(site: Site, url: str) -> bool:
     scope, origin = scope_of(site), origin_of(url)
-    is_near = any(are_twins(root.origin, origin) or are_twins(origin, root.origin) for root in scope.roots)
+    is_near = any(are_twins(root.origin, origin) or origin in twins_of(root.origin) for root in scope.roots)
     return site.imported or bool(scope.folder_of(url)) or is_near
 
 
@@ -104,7 +104,17 @@ class _Inquiry:
             answer.outcome, answer.detail = withheld
             return answer
         page = find_page(self._engine, live, self._key) if live else None
+        was_fetched = record and record.sweep >= self._sweeps.finished
+        if not (page or was_fetched) and (home := self._scope.at_home(self._url)) != self._url:
+            return self._as_twin_of(_Inquiry(self._engine, self._name, self._site, home).answer())
         answer.outcome, answer.detail = self._published(page) if page else self._missing()
+        return answer
+
+    def _as_twin_of(self, home: Explanation) -> Explanation:
+        answer = self._answer
+        answer.outcome = "duplicate" if home.outcome == "indexed" else home.outcome
+        answer.detail = f"A link to it counts as one to {home.url}. {home.detail}"
+        answer.target, answer.linked_from = home.target or home.url, home.linked_from
         return answer
 
     def _published(self, page: Published) -> tuple[str, str]:
@@ -158,13 +168,16 @@ class _Inquiry:
         if (not record or record.outcome == "robots") and (line := self._robots_line()):
             return "robots", line
         if not record:
-            return self._unvisited()
+            by_name = None if self._scope.folder_of(self._url) else self._scope.link_refusal(self._url)
+            return ("excluded", by_name) if by_name else self._unvisited()
         if record.outcome == "redirect":
             return self._redirect(record)
         if record.outcome == "indexed":
             latest = next(iter(recent_runs(self._engine, self._name, 1)), None)
             cause = f"The latest run is {latest.state}. {latest.detail}" if latest and not latest.succeeded else ""
             return "unpublished", f"It was fetched, but the live index is from before that. {cause}".strip()
+        if record.detail.startswith(FRUITLESS):
+            return record.outcome, f"{record.detail} To have it fetched, add it to start, or set fruitless_after = 0."
         return record.outcome, record.detail
 
     def _robots_line(self) -> str | None:
@@ -179,6 +192,7 @@ class _Inquiry:
             return "error", f"Its redirects never end: {self._url} → {path}."
         self._answer.target = chain.urls[-1]
         end = self._scope.refusal(chain.urls[-1]) or (chain.end.detail if chain.end else "")
+        end = end or ("" if chain.end else self._scope.link_refusal(chain.urls[-1]) or "")
         return "redirect", f"It redirects to {path}" + (f", which is not indexed. {end}" if end else ".")
 
     def _unvisited(self) -> tuple[str, str]:
@@ -191,6 +205,8 @@ class _Inquiry:
             return "excluded", "Every link to it is nofollow, by rel=nofollow or by the robots directives of its page."
         if (depth := self._site.max_depth) is not None and following and following[0].depth >= depth:
             return "excluded", f"It is more than {depth} links from a start URL (max_depth)."
+        if following and all(causes := [self._past_limit(source) for source in following]):
+            return "excluded", causes[0]
         if self._sweeps.limit:
             return (
                 "unseen",
@@ -203,6 +219,21 @@ class _Inquiry:
             "unseen",
             f"The rules allow it, but no crawled page or sitemap links to it{since}. Link it, or add it to start.",
         )
+
+    def _past_limit(self, source: Record) -> str:
+        """Why the crawl went no further than a record that leads here, if it stopped there."""
+        if source.outcome == "error" and source.target:
+            return f"It is more than {MAX_REDIRECTS} redirects from any link, by way of {source.url}. Link it directly."
+        if source.kind == "listing" and self._key not in map(self._identity.key, source.links):
+            outer: Record | None = source
+            for _ in range(MAX_LISTING_DEPTH):
+                outer = self._store.get(outer.parent) if outer and outer.parent else None
+            if outer and outer.kind == "listing":
+                return (
+                    f"It is a sitemap within more than {MAX_LISTING_DEPTH} others, by way of {source.url}, "
+                    "and is not read. Name it in robots.txt."
+                )
+        return ""
 
     def _follows(self, source: Record) -> bool:
         barred = source.kind == "page" and forbidding("nofollow", [*source.robots, *source.header_robots])

@@ -5,12 +5,10 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from catalog.index.store import Record
+from catalog.index.store import MAX_REDIRECTS, Record
 from pipelines.publishing.spool import Spool
 from sites.urls.identity import CACHED_URLS, Identity
 from sites.urls.scope import Scope
-
-MAX_REDIRECTS = 20
 
 
 @dataclass(slots=True)
@@ -35,6 +33,7 @@ class Inventory:
         self.contents = contents
         self.key = functools.lru_cache(CACHED_URLS)(Identity(scope.site).key)
         self._in_scope = functools.lru_cache(CACHED_URLS)(lambda url: scope.refusal(url) is None)
+        self._at_home = scope.at_home
         self._failed: set[str] = set()
         self.pages: dict[str, Candidate] = {}
         self.redirects: dict[str, str] = {}
@@ -87,7 +86,7 @@ class Inventory:
 
     def resolve(self, url: str) -> str | None:
         """The key of the page at which a URL ends."""
-        key = self.key(url)
+        key = self.key(self._at_home(url))
         for _ in range(MAX_REDIRECTS + 1):
             if page := self.pages.get(key):
                 return page.key

@@ -33,6 +33,7 @@ class Reply:
     modified: datetime | None = None
     target: str = ""  # of a redirect
     canonical: str = ""
+    alternates: dict[str, str] = field(default_factory=dict)  # by hreflang
     robots: list[str] = field(default_factory=list)  # X-Robots-Tag
     refusal: "Refusal | None" = None
     resumed: bool = False  # nothing was asked, since a killed crawl had just done so

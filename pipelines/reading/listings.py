@@ -23,6 +23,7 @@ _FIELD = re.compile(
     r"(?:<!\[CDATA\[(?P<raw>[^<>]*)\]\]>|(?P<text>[^<]*))",
     re.IGNORECASE,
 )
+_TRANSLATION = re.compile(r"<[\w.-]{0,40}:?link\s(?=[^<>]*\bhreflang\s*=)[^<>]*?\bhref\s*=\s*[\"']([^\"'<>]+)")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _LOOKS_LIKE_XML = re.compile(rb"<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 
@@ -76,7 +77,7 @@ def _sitemap(base: str, text: str, kind: str) -> Listing:
         elif match["prefix"] == entries[-1]["prefix"]:  # not image:loc and the like
             if name == "loc" and "loc" in entries[-1]:
                 entries.append({"kind": entries[-1]["kind"], "prefix": match["prefix"]})
-            value = match["raw"] or _ENTITY.sub(lambda entity: html.unescape(entity[0]), match["text"] or "")
+            value = match["raw"] or _unescaped(match["text"] or "")
             entries[-1].setdefault(name, value.strip())
         if len(entries) > MAX_URLS:
             raise TooLarge(f"It lists more than {MAX_URLS:,} URLs. Split it with a sitemap index.")
@@ -87,11 +88,18 @@ def _sitemap(base: str, text: str, kind: str) -> Listing:
                 listing.listings.append(url)
             else:
                 listing.pages[url] = _date(entry.get("lastmod", ""))
+    for address in list(dict.fromkeys(_TRANSLATION.findall(text)))[:MAX_URLS] if "hreflang" in text else ():
+        if url := absolute(base, _unescaped(address)):
+            listing.pages.setdefault(url, "")
     # Many generators stamp every page with the present time, which would rewrite the whole index at each crawl.
     yesterday = _day(-1)
     if all(date >= yesterday for date in listing.pages.values() if date):
         listing.pages = dict.fromkeys(listing.pages, "")
     return listing
+
+
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _day(days_from_now: int) -> str:

@@ -24,6 +24,7 @@ from sites.urls.scope import Scope
 
 # Raise this when extraction changes what it reads, so that the next crawl reads every page again.
 EXTRACTION = 2
+MAX_TWIN_LINKS = 50_000
 
 
 class Recorder:
@@ -70,9 +71,24 @@ class Recorder:
         record.sweep, record.checked, record.audience = sweep, datetime.now(UTC), self._site.audience
         record.status, record.failed_urls = reply.status, [url for url in wanted.tried if url != wanted.url]
         record.refreshed = wanted.prior.refreshed if wanted.prior else ""
+        if wanted.is_web:
+            self._bring_home(record)
         if not record.failure and not reply.resumed:
             record.succeeded, record.failing_since, record.notice = record.checked, None, ""
         return record, reading
+
+    def _bring_home(self, record: Record) -> None:
+        """A link to the site's twin is one to the site. A start's redirect is left alone, since it moves the scope."""
+        home = self._scope.at_home
+        if record.target:
+            if not record.depth or home(record.target) == record.url:
+                return
+            record.target = home(record.target)
+        record.twin_links = [url for url in record.links if home(url) != url][:MAX_TWIN_LINKS] or record.twin_links
+        record.links, record.listings = list(map(home, record.links)), list(map(home, record.listings))
+        record.nofollow_links = list(map(home, record.nofollow_links))
+        record.logout_links = list(map(home, record.logout_links))
+        record.link_dates = [(home(url), date) for url, date in record.link_dates]
 
     async def _draft(
         self, wanted: Wanted, reply: Reply, known: Record | None, phrases: bool
@@ -88,13 +104,13 @@ class Recorder:
         if (not file.body or file.body.isspace()) and self._has_good_copy(wanted):
             raise Refusal("error", f"It answers {reply.status}, but with an empty body. {FORCE}")
 
-        declared = f"{file.content_type} {file.file_name} {file.refresh} {reply.canonical}"
+        declared = f"{file.content_type} {file.file_name} {file.refresh} {reply.canonical}{reply.alternates or ''}"
         body_hash = _hash(declared.encode(), file.body)
         if known and known.body_hash == body_hash:
             record, reading = msgspec.structs.replace(known, failure=""), None
         else:
             task = Task(source=file, listing=wanted.is_listing, canonical=reply.canonical, phrases=phrases)
-            task.refuse_keys = not wanted.is_web
+            task.alternates, task.refuse_keys = reply.alternates, not wanted.is_web
             record, reading = await self._read(wanted, task)
         record.etag, record.last_modified, record.header_robots = reply.etag, reply.last_modified, reply.robots
         record.body_hash, record.size = body_hash, len(file.body)
@@ -154,7 +170,7 @@ def _from_reading(wanted: Wanted, reading: Reading) -> Record:
     record = _new(wanted, content=reading.packed, detail=reading.note)
     for name in ("kind", "type", "content_hash", "robots", "links", "nofollow_links", "listings", "link_dates"):
         setattr(record, name, getattr(reading, name))
-    for name in ("logout_links", "is_closed", "asks_login"):
+    for name in ("logout_links", "is_closed", "asks_login", "software"):
         setattr(record, name, getattr(reading, name))
     if reading.kind == "listing":
         record.outcome, record.detail = "excluded", f"It is a {reading.type}, which lists pages and is none itself."

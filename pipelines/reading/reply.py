@@ -15,6 +15,7 @@ from pipelines.reading.listings import read_listing
 from sites.private_keys import HOLDS_A_KEY, holds_private_key
 from sites.site import Site
 from sites.urls.logout import is_logout_text
+from sites.urls.presets import recognise
 
 REDIRECTING_REFRESH_SECONDS = 10
 MAX_PHRASES = 2000
@@ -41,6 +42,7 @@ class Reading(msgspec.Struct, kw_only=True):
     has_scripts: bool = False
     is_closed: bool = False
     asks_login: bool = False
+    software: str = ""
     characters: int = 0
     not_found: str = ""  # a headline that says so
     gist: str = ""
@@ -51,6 +53,7 @@ class Task(msgspec.Struct, kw_only=True):
     source: Source
     listing: bool = False  # only a sitemap or a feed will do
     canonical: str = ""  # from the Link header
+    alternates: dict[str, str] = {}  # from the same
     phrases: bool = False
     refuse_keys: bool = False  # a folder holds files that nobody chose to publish
 
@@ -68,6 +71,7 @@ def read(task: Task, site: Site) -> Reading:
     if task.refuse_keys and holds_private_key("\n".join(block.text for block in content.blocks)):
         raise Unsupported(HOLDS_A_KEY)
     content.canonical = content.canonical or task.canonical
+    content.alternates = task.alternates | content.alternates
     if len(source.body) > MAX_TEXT_BYTES // 3:
         _cut_text(content)
     packed = pack(content)
@@ -86,6 +90,7 @@ def read(task: Task, site: Site) -> Reading:
         reading.logout_links = _logout_links(content, source.url)
     if content.type == "html":
         reading.not_found, reading.gist = not_found.headline(content), not_found.gist(source.url, content)
+        reading.software = recognise(source.body)
         reading.is_closed = b"</html" in source.body[-1000:].lower()
         reading.asks_login = reading.characters < SHORT_PAGE and bool(_PASSWORD_FIELD.search(source.body))
         if content.refresh not in ("", source.url) and content.refresh_seconds <= REDIRECTING_REFRESH_SECONDS:
@@ -109,7 +114,7 @@ def _cut_text(content: Content) -> None:
 
 def _sort_links(content: Content, reading: Reading) -> None:
     followed = dict.fromkeys(link.url for link in content.links if not link.nofollow and link.kind != "feed")
-    followed |= dict.fromkeys(filter(None, (content.canonical, content.refresh)))
+    followed |= dict.fromkeys(filter(None, (content.canonical, content.refresh, *content.alternates.values())))
     reading.links = list(followed)
     reading.nofollow_links = list({link.url: 0 for link in content.links if link.nofollow and link.url not in followed})
     reading.listings = list({link.url: 0 for link in content.links if link.kind == "feed"})

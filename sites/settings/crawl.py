@@ -71,6 +71,12 @@ class CrawlSettings(Settings):
     endless_after: int = Field(
         100, ge=0, description="Pages in a row with nothing new after which a URL space counts as endless; 0 for never."
     )
+    fruitless_after: int = Field(
+        6,
+        ge=0,
+        description="Samples that yield nothing, after which a shape of URL is skipped. "
+        "0 skips none, and applies no preset by itself.",
+    )
 
     @field_validator("start")
     @classmethod

@@ -9,6 +9,16 @@ from collections.abc import Callable, Container
 from sites.settings.identity import IdentitySettings
 from sites.urls.address import Address, parse
 
+RECOGNISED_WITHIN = 200_000  # bytes
+_MARKS = {
+    b'<meta name="generator" content="MediaWiki': "mediawiki",
+    b'<meta name="generator" content="WordPress': "wordpress",
+    b'<link rel="https://api.w.org/"': "wordpress",
+    b'content="DotNetNuke': "dotnetnuke",
+    b"/Portals/_default/": "dotnetnuke",
+    b"/stylesheets/dnndefault/": "dotnetnuke",
+}
+
 
 def denied_by_preset(site: IdentitySettings, url: str) -> str | None:
     """The rule that keeps this URL out, such as "the mediawiki preset (old revisions and differences)"."""
@@ -17,6 +27,21 @@ def denied_by_preset(site: IdentitySettings, url: str) -> str | None:
             if what := _denied(preset, address):
                 return f"the {preset} preset ({what})"
     return None
+
+
+def recognise(page: bytes) -> str:
+    """The preset for the software that a web page's head says it was made with, or ""."""
+    head = page[: page.find(b"</head>", 0, RECOGNISED_WITHIN) + 1]
+    return next((preset for mark, preset in _MARKS.items() if mark in head), "")
+
+
+def denied_by_software(preset: str, url: str) -> str | None:
+    """As `denied_by_preset`, for a link on a page of that software. The host may have other programs beside it."""
+    if not (address := parse(url)):
+        return None
+    if preset == "mediawiki" and not (_WIKI_SCRIPT.fullmatch(address.path) or _WIKI_SHORT.fullmatch(address.path)):
+        return None
+    return f"the {preset} preset ({what})" if (what := _denied(preset, address)) else None
 
 
 def rewrite(preset: str, address: Address) -> Address:
@@ -116,14 +141,17 @@ _DENIED = {
         "search results": r"/index\.php\?(?:.*&)?search=",
         # The lists of all pages and categories stay: they lead to pages that nothing else links to.
         "special pages": r"(?:/|[?&]title=)(?:special|spezial|sp%C3%A9cial|especial|speciale|speciaal|specjalna):"
-        r"(?!allpages|categories|alle_seiten|toutes_les_pages|todas)",
+        r"(?!allpages|categories|alle_seiten|toutes_les_pages|todas|mylanguage|filepath)",
     },
     "wordpress": {
         "administration and login": r"/wp-admin/|/wp-(?:login|signup|cron|comments-post)\.php",
         "interfaces for programs": r"/wp-json/|/xmlrpc\.php|[?&]rest_route=|[^/]/(?:trackback|embed)/\?|[?&]embed=true",
         "reply, share and cart links": r"[?&](?:replytocom|share|like_comment|add-to-cart|add_to_wishlist|_wpnonce)=",
         "previews": r"[?&]preview(?:_id)?=",
-        "comment feeds": r"/comments/feed/|[?&]feed=comments-",
+        "comment feeds": r"/comments/feed/|[?&]feed=comments-|/\d{4}/(?:\d\d/){1,2}(?!\d+/)[^/?]+/feed/"
+        r"|[?&]feed=\w+&(?:p|page_id)=",
+        "feeds of tags, categories and authors": r"/(?:tag|category|author)/[^?]+/feed/(?:\w+/)?\?"
+        r"|[?&]feed=\w+&(?:tag|cat|author)=",
         "search results": r"/(?:index\.php)?\?(?:.*&)?s=",
     },
 }

@@ -75,6 +75,12 @@ def are_twins(origin: str, other: str) -> bool:
     return same_host and (upgraded or (first.scheme, first.port) == (second.scheme, second.port))
 
 
+def twins_of(origin: str) -> list[str]:
+    """With and without `www`, by http and by https."""
+    host = origin.partition("://")[2].removeprefix("www.")
+    return [f"{scheme}://{www}{host}" for scheme in WEB_PORTS for www in ("", "www.")]
+
+
 class Scope:
     """`moves` are the redirects that start URLs took in an earlier crawl, as `follow_start` recorded them."""
 
@@ -85,11 +91,12 @@ class Scope:
         turned_off: frozenset[str] = frozenset(),
         moves: Iterable[tuple[str, str]] = (),
     ) -> None:
-        self.site, self._documents, self._turned_off = site, documents, turned_off
+        self.site, self.documents, self._turned_off = site, documents, turned_off
         self.folders = folders_of(site)
         self.moves: list[tuple[str, str]] = []
         self._starts = {place: place.folder for start in site.start if is_web(start) and (place := place_of(start))}
         self._roots: dict[str, tuple[str, ...]] = {}
+        self._twins: dict[str, str] = {}  # each ends with a slash
         self._index_roots()
         for start, target in moves:
             self.follow_start(start, target)
@@ -118,13 +125,28 @@ class Scope:
         self._roots = {}
         for root in dict.fromkeys(self._starts.values()):
             self._roots[root.origin] = (*self._roots.get(root.origin, ()), root.path)
+        self._twins = {
+            f"{twin}/": f"{origin}/" for origin in self._roots for twin in twins_of(origin) if twin not in self._roots
+        }
+        self._twin_origins = tuple(self._twins)
+
+    def at_home(self, url: str) -> str:
+        """A URL on the `www` or `http` twin of a start's host, as that host would write it. Any other as it is."""
+        if not url.startswith(self._twin_origins):
+            return url
+        path = url.index("/", len("https://")) + 1
+        return self._twins[url[:path]] + url[path:]
 
     def on_host(self, url: str) -> bool:
         return origin_of(url) in self._roots
 
+    def is_foreign(self, url: str) -> bool:
+        """Neither on a start's host nor on its twin."""
+        return not self.on_host(self.at_home(url))
+
     def root_of(self, url: str) -> Place | None:
-        """The start folder that holds a web URL."""
-        if not (place := place_of(url)):
+        """The start folder that holds a web URL, or its twin."""
+        if not (place := place_of(self.at_home(url))):
             return None
         paths = [path for path in self._roots.get(place.origin, ()) if (place.path + "/").startswith(path)]
         return Place(place.origin, max(paths, key=len)) if paths else None
@@ -132,28 +154,33 @@ class Scope:
     def folder_of(self, url: str) -> Folder | None:
         return next((folder for folder in self.folders if folder.relative(url) is not None), None)
 
-    def link_refusal(self, url: str, *, listing: bool = False) -> str | None:
-        """Why a URL is not requested from the web. A sitemap or feed (`listing`) may be anywhere on a start's host."""
+    def link_refusal(self, url: str, *, listing: bool = False, as_page: bool = False) -> str | None:
+        """Why a URL is not requested from the web. A sitemap or feed (`listing`) may be anywhere on a start's host.
+
+        With `as_page`, it does not matter that it is named like an image or a script.
+        """
         if len(url) > MAX_URL_LENGTH:
             return f"It is longer than {MAX_URL_LENGTH:,} characters."
         if not (place := place_of(url)):
             return "It is not a web address."
         if place.origin not in self._roots:
+            if (home := self.at_home(url)) != url and are_twins(origin_of(home), place.origin):
+                return self.link_refusal(home, listing=listing, as_page=as_page) or self.denial(url)
             return f"It is outside the site: no start URL is on {place.origin}."
         if listing:
             return self.denial(url)
         extension = extension_of(place.path)
-        if not (place.path + "/").startswith(self._roots[place.origin]) and extension not in self._documents:
+        if not (place.path + "/").startswith(self._roots[place.origin]) and extension not in self.documents:
             folders = ", ".join(place.origin + path for path in self._roots[place.origin])
             return f"It is outside the site, which starts at {folders}."
-        if extension in _GATEWAYS and "?" in url:
+        if (extension in _GATEWAYS and "?" in url) or (as_page and self._is_skipped_by_default(extension)):
             extension = ""
         return self._rule_refusal(url, extension, is_start=place in self._starts)
 
     def refusal(self, url: str) -> str | None:
         """Why a page or file is no part of the site, whether it would come from the web or from a start folder."""
         if (folder := self.folder_of(url)) is None:
-            return self.link_refusal(url)
+            return self.link_refusal(url, as_page=True)
         relative = folder.relative(url) or ""
         refusal = folder.refusal(relative) or self._rule_refusal(url, extension_of(relative), is_start=False)
         return self.link_refusal(url) and refusal if self.root_of(url) else refusal
@@ -163,9 +190,14 @@ class Scope:
             return f'exclude_extensions lists "{extension}".'
         if extension in self._turned_off:
             return f"The site's settings turn .{extension} files off."
-        if extension in _KIND_OF and extension not in self._documents:
+        if self._is_skipped_by_default(extension):
             return f"By its extension .{extension} it is {_KIND_OF[extension]}, and those are skipped."
         return None
+
+    def _is_skipped_by_default(self, extension: str) -> bool:
+        return extension in _KIND_OF and not (
+            extension in self.documents or extension in self._turned_off or extension in self.site.exclude_extensions
+        )
 
     def _rule_refusal(self, url: str, extension: str, *, is_start: bool) -> str | None:
         if refusal := self.denial(url):

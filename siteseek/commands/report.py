@@ -14,6 +14,7 @@ HEADINGS = {
     "redirects": "Redirects",
     "skipped": "Skipped files",
     "endless": "Endless URL spaces",
+    "fruitless": "Skipped shapes of URL",
 }
 
 
@@ -23,7 +24,7 @@ def command(
     config: ConfigOption = None,
     json: JsonOption = False,
 ) -> None:
-    """List broken links, redirects, skipped files, endless URL spaces and frequent keywords."""
+    """List broken links, redirects, skipped files and shapes, endless URL spaces and frequent keywords."""
     from catalog.engine.connect import connect
     from pipelines.explain.report import report, to_csv
     from sites.config import load_config

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 from siteseek.terminal import ConfigOption, JsonOption, SitesArgument, counted, show, show_json, show_table
 
 if TYPE_CHECKING:
+    from catalog.history.runs import Run
     from catalog.index.generations import Generation
     from crawlers.jobs.status import SiteStatus
 
@@ -34,6 +35,8 @@ def _as_json(status: "SiteStatus") -> dict[str, Any]:
         "live": status.live.index if status.live else None,
         "before_decline": next((each.index for each in status.generations if _is_peak(each, status.live)), None),
         "next_crawl": status.next_crawl,
+        "presets": crawl.presets if (crawl := _latest_crawl(status)) else [],
+        "skipped": crawl.skipped if crawl else [],
         "generations": [{key: getattr(generation, key) for key in keys} for generation in status.generations],
         "runs": [{"id": run.id, "kind": run.kind, "created": run.created} | run.summary() for run in status.runs],
     }
@@ -65,7 +68,21 @@ def _show(status: "SiteStatus") -> None:
             for run in status.runs
         ]
         show_table(("Run", "Kind", "State", "Fetched", "Written", "Seconds", "Cause"), runs)
+    if crawl := _latest_crawl(status):
+        _show_savings(crawl)
     show()
+
+
+def _latest_crawl(status: "SiteStatus") -> "Run | None":
+    return next((run for run in status.runs if run.kind == "crawl" and run.fetched), None)
+
+
+def _show_savings(crawl: "Run") -> None:
+    for preset in crawl.presets:
+        show(f"\nThe pages name their software, so the latest crawl applied the {preset} preset.")
+    if crawl.skipped:
+        show(f"\nThe latest crawl skipped {counted(sum(each.urls for each in crawl.skipped), 'URL')}, of these shapes.")
+        show_table(("Shape", "URLs", "Such as"), [(each.shape, each.urls, each.example) for each in crawl.skipped[:10]])
 
 
 def _standing(generation: "Generation", live: "Generation | None") -> str:

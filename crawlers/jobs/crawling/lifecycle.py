@@ -86,9 +86,11 @@ class Lifecycle(Component):
         self.crawl.fail(failure.value or SiteseekError("The crawl failed."))
 
     def _count(self, item: Finding, response: Response) -> None:
-        if item.record.kind == "page" and not self.crawl.error:
+        if self.crawl.error:
+            return
+        if item.record.kind == "page":
             self.count(f"outcome/{item.record.outcome}")
-            self.tally.count(item, self.crawl.scope, resumed="resumed" in response.flags)
+        self.tally.count(item, self.crawl.scope, resumed="resumed" in response.flags)
 
     async def _watch(self) -> None:
         saved = logged = time.monotonic()

@@ -6,7 +6,7 @@ from itertools import chain
 
 import msgspec
 
-from catalog.history.runs import Fetch, Run
+from catalog.history.runs import Fetch, Run, Skipped
 from crawlers.frontier.visits import Finding
 from pipelines.doubts.settling import Verdicts
 from sites.urls.scope import Scope
@@ -14,6 +14,7 @@ from sites.urls.scope import Scope
 logger = logging.getLogger(__name__)
 
 RECENT = 30
+SHAPES_KEPT = 50
 NEARLY_ALL = 0.8
 MIN_KEPT, MIN_FAILING = 2, 5
 
@@ -24,6 +25,8 @@ class Tally(msgspec.Struct):
     recent: list[Fetch] = []
     recent_errors: list[Fetch] = []
     notes: list[str] = []
+    software: set[str] = set()
+    skipped: dict[str, Skipped] = {}
     answered: bool = False  # some page was fetched, or found unchanged
     start_problem: str = ""
     start_failed: bool = False
@@ -35,6 +38,14 @@ class Tally(msgspec.Struct):
 
     def count(self, finding: Finding, scope: Scope, *, resumed: bool) -> None:
         record = finding.kept if finding.kept and not finding.kept.doubt else finding.record
+        if record.software and scope.site.fruitless_after and record.software not in scope.site.presets:
+            self.software.add(record.software)
+        if shape := finding.visit.revived_from:
+            self.count_skipped(Skipped(shape, -1, record.url[:500]))
+        if shape := finding.visit.skipped_as:
+            self.count_skipped(Skipped(shape, 1, record.url[:500]))
+        if shape or finding.record.kind != "page":
+            return
         fetch = Fetch(record.url[:500], record.status, record.outcome, record.failure or record.detail)
         self.recent = [*self.recent[1 - RECENT :], fetch]
         self.fetched += bool(record.status) and not resumed
@@ -52,6 +63,9 @@ class Tally(msgspec.Struct):
             self.failing, self.kept = self.failing + 1, self.kept + bool(record.type)
             self.failure = self.failure or f"{fetch.url}: {fetch.detail}"
         self.sound += record.outcome == "indexed" and not (failed or finding.kept or finding.visit.is_start)
+
+    def count_skipped(self, more: Skipped) -> None:
+        self.skipped.setdefault(more.shape, Skipped(more.shape, 0, more.example)).urls += more.urls
 
     def add(self, verdicts: Verdicts) -> None:
         """The replies that were in doubt when they were counted."""
@@ -81,18 +95,22 @@ class Tally(msgspec.Struct):
             self.recent,
             self.recent_errors,
         )
+        run.presets = sorted(self.software)
+        skipped = (msgspec.structs.replace(each) for each in self.skipped.values() if each.urls > 0)
+        run.skipped = sorted(skipped, key=lambda each: (-each.urls, each.shape))[:SHAPES_KEPT]
         for note in self.notes:
             run.note(note)
 
 
 def total(tallies: list[Tally]) -> Tally:
     """Of several workers."""
-    return Tally(
+    whole = Tally(
         fetched=sum(tally.fetched for tally in tallies),
         errors=sum(tally.errors for tally in tallies),
         recent=_latest(tally.recent for tally in tallies),
         recent_errors=_latest(tally.recent_errors for tally in tallies),
         notes=[note for tally in tallies for note in tally.notes],
+        software={name for tally in tallies for name in tally.software},
         answered=any(tally.answered for tally in tallies),
         start_problem=next((tally.start_problem for tally in tallies if tally.start_problem), ""),
         start_failed=any(tally.start_failed for tally in tallies),
@@ -101,6 +119,9 @@ def total(tallies: list[Tally]) -> Tally:
         kept=sum(tally.kept for tally in tallies),
         failure=next((tally.failure for tally in tallies if tally.failure), ""),
     )
+    for skipped in chain.from_iterable(tally.skipped.values() for tally in tallies):
+        whole.count_skipped(skipped)
+    return whole
 
 
 def _latest(lists: Iterable[list[Fetch]]) -> list[Fetch]:

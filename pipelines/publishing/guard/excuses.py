@@ -24,7 +24,7 @@ class Excuses:
 
     def _is_refused(self, url: str, kind: str = "page") -> bool:
         scope = self._scope_on(origin_of(url))
-        return bool(scope.link_refusal(url, listing=True) if kind == "listing" else scope.refusal(url))
+        return bool(scope.denial(url) if kind == "listing" else scope.refusal(url))
 
     def _scope_with_twin(self, origin: str) -> Scope:
         """That a start no longer redirects to its twin is the server's doing, and no rule of the owner's."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from catalog.engine import indices, reads
 from catalog.index.lease import holder_of
+from tests.support.articles import NAMES, NOINDEX, add_articles
 from tests.support.supervised import eventually
 from tests.support.web import Response, anchors, file, moved, page
 
@@ -146,3 +147,18 @@ def test_a_notice_is_recognised_whichever_workers_fetch_it(siteseek, crew, web):
     web.update({f"/c{number}": page(f"Wartungsarbeiten, Vorgang {number}") for number in (1, 15, 29)})
     report = siteseek.crawl()
     assert report["state"] == "unchanged" and "3 of 30 pages failed" in report["notes"][0]
+
+
+def test_a_page_that_one_worker_finds_brings_back_what_the_others_skipped(siteseek, crew, web):
+    def views(_, name):
+        web[f"/post/{name}/edit"] = web[f"/post/{name}/reviews"] = page("Nothing here", head=NOINDEX)
+        return anchors(f"/post/{name}/edit", f"/post/{name}/reviews")
+
+    articles = add_articles(web, views)
+    reviewed = [f"/post/{name}/reviews" for name in NAMES[-3:]]
+    web.update({path: page(chapter(number)) for number, path in enumerate(reviewed)})
+    web["/sitemap.xml"] = lambda _: time.sleep(4) or file(f"<urlset><url><loc>{reviewed[0]}</loc></url></urlset>")
+    siteseek.site(web, spread=True)
+    siteseek.crawl()
+    assert siteseek.paths(web) == articles | set(reviewed)
+    assert sum("/edit" in path for path in web.paths()) < len(NAMES) / 2

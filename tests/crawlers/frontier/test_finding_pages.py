@@ -14,7 +14,7 @@ def test_every_kind_of_link_is_followed_within_the_scope(siteseek, web, new_web)
         "/shop/b",
         "/notes.txt",
         "/fake.txt",
-        "logo.png",
+        "img/logo.png",
         other.url + "/docs/x",
         "file:///etc/hosts",
     )
@@ -35,7 +35,7 @@ def test_every_kind_of_link_is_followed_within_the_scope(siteseek, web, new_web)
     assert siteseek.crawl()["state"] == "published"
     found = {f"/docs/{name}" for name in ("", "area", "frame", "refreshed", "news", "orphan", "usual")}
     assert siteseek.paths(web) == found | {"/notes.txt"}
-    assert not other.seen and not {"/shop/b", "/shop/c", "/docs/logo.png", "/docs/paid"} & set(web.paths())
+    assert not other.seen and not {"/shop/b", "/shop/c", "/docs/img/logo.png", "/docs/paid"} & set(web.paths())
     assert len(web.paths()) == len(set(web.paths()))
     assert siteseek.find("orphan after:2021-03-01 before:2021-03-09", web) == ["/docs/orphan"]
     assert all(request.headers["User-Agent"].startswith("Siteseek/") for request in web.seen)

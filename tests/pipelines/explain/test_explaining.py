@@ -13,7 +13,17 @@ def crawled(module_engine, tmp_path_factory):
     web, siteseek = WebSite(), Installation(tmp_path_factory.mktemp("explaining"), module_engine)
     menu = "<div class=menu><p>Open daily from nine to five</p></div>"
     web.add({f"/{tree}": f"{menu}<p>The {tree} grows here.</p>" for tree in ("alder", "birch", "cedar", "elm", "fig")})
-    targets = ("/copy-of-alder", "/old/x", "/private/x", "/hidden", "/lost", "/down", "/hop", "/dead-end", "/a.zip")
+    targets = (
+        "/copy-of-alder",
+        "/old/x",
+        "/private/x",
+        "/hidden",
+        "/lost",
+        "/down",
+        "/hop",
+        "/dead-end",
+        "/files/a.zip",
+    )
     web["/fig"] = page(f"{menu}<p>Figs</p>" + anchors(*targets, "/cut.pdf") + '<a rel=nofollow href="/paid">ad</a>')
     web["/robots.txt"] = file("# rules\nUser-agent: *\nDisallow: /private/\nSitemap: /map.xml")
     web["/copy-of-alder"], web["/down"] = web["/alder"], Response(status=500)
@@ -39,7 +49,7 @@ def crawled(module_engine, tmp_path_factory):
         ("/lost", "gone", "404"),
         ("/down", "error", "500"),
         ("/hop", "redirect", "{url}/skip → {url}/alder"),
-        ("/a.zip", "excluded", "an archive"),
+        ("/files/a.zip", "excluded", "an archive"),
         ("/cut.pdf", "unreadable", ""),
         ("/paid", "excluded", "nofollow"),
         ("/unlinked", "unseen", "no crawled page or sitemap links to it"),
@@ -56,7 +66,7 @@ def test_why_with_no_scheme_or_the_wrong_one(crawled):
     siteseek, web = crawled
     assert siteseek.why(web.url.removeprefix("http://") + "/alder").outcome == "indexed"
     assert siteseek.why("~no-such-user/x").outcome == "excluded"
-    assert "no start URL is on https://" in siteseek.why(web.url.replace("http:", "https:") + "/alder").detail
+    assert siteseek.why(web.url.replace("http:", "https:") + "/alder").target == web.url + "/alder"
 
 
 def test_why_on_the_command_line(crawled):
@@ -78,7 +88,7 @@ def test_the_report_in_each_form(crawled):
     assert section("broken").keys() == {"/lost", "/down", "/dead-end", "/map.xml"}
     assert section("broken")["/down"]["linked_from"] == [web.url + "/fig"]
     assert section("redirects")["/hop"]["detail"].count("→") == 2
-    assert section("skipped").keys() == {"/a.zip", "/cut.pdf"}
+    assert section("skipped").keys() == {"/files/a.zip", "/cut.pdf"}
     rows = list(csv.DictReader(io.StringIO(siteseek.run("report", "--csv").stdout)))
     assert {row["url"] for row in rows if row["section"] == "broken"} == {item["url"] for item in report["broken"]}
     assert "Broken links (4)" in siteseek.run("report", "main").stdout

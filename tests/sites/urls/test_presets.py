@@ -53,7 +53,8 @@ DENIED = {
     "dotnetnuke": "/Zoo/tabid/7/ctl/Edit/mid/3/Default.aspx /Default.aspx?tabid=9&ctl=PostEdit /Home/ctl/Logoff",
     "mediawiki": """/w/index.php?title=Annual_leave&action=edit /wiki/Annual_leave?action=history /index.php?oldid=5
         /wiki/Special:RecentChanges /index.php?title=Special%3AUserLogin /wiki/Sp%C3%A9cial:Recherche""",
-    "wordpress": "/news/?replytocom=5 /wp-login.php /wp-admin/ /wp-json/wp/v2/posts /news/trackback/ /?s=leave",
+    "wordpress": "/news/?replytocom=5 /wp-login.php /wp-admin/ /wp-json/wp/v2/posts /news/trackback/ /?s=leave"
+    " /2024/06/potholes/feed/ /tag/fees/feed/ /?feed=rss2&p=12",
 }
 
 
