@@ -47,10 +47,11 @@ _STEMS: Memo[frozenset[str]] = Memo(100_000)
 class Corpus:
     """To all who ask through it, the pages that the door withholds do not exist."""
 
-    def __init__(self, engine: Engine, generations: Mapping[str, View]) -> None:
+    def __init__(self, engine: Engine, generations: Mapping[str, View], spoken: str = "") -> None:
         if not generations:
             raise ValueError("A search that names no index would read every index.")
         self.engine, self.generations = engine, generations
+        self.spoken = spoken  # the analyzer of the query's language, if its words show that
         self.indices = tuple(generation.index for generation in generations.values())
 
     @functools.cached_property
@@ -71,7 +72,10 @@ class Corpus:
         return {"bool": {"must": query, "must_not": self._barred}} if self._barred else query
 
     def only(self, sites: Iterable[str]) -> "Corpus":
-        return Corpus(self.engine, {name: self.generations[name] for name in sites})
+        return Corpus(self.engine, {name: self.generations[name] for name in sites}, self.spoken)
+
+    def speaking(self, analyzer: str) -> "Corpus":
+        return Corpus(self.engine, self.generations, analyzer)
 
     def sample(self) -> "Corpus":
         """The largest sites: enough to tell common words from rare ones, at a cost that does not grow."""
@@ -128,8 +132,9 @@ class Corpus:
         return total
 
     def main_analyzers(self, most: int | None = None) -> list[str]:
-        """Those that have read the most pages come first."""
-        return [name for name, _ in self.analyzers().most_common(most)]
+        """That of the query's language comes first, and then those that have read the most pages."""
+        names = [name for name, _ in self.analyzers().most_common()]
+        return sorted(names, key=lambda name: name != self.spoken)[:most]
 
     def _read_analyzers(self) -> dict[str, dict[str, int]]:
         inner = {"analyzers": {"terms": {"field": "analyzer", "size": 100}}}

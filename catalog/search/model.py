@@ -26,6 +26,7 @@ class SearchRequest(msgspec.Struct, kw_only=True, frozen=True):
     chosen: dict[Facet, list[str]] = {}  # a hit has one of the chosen values of each facet
     as_typed: bool = False  # no fallback
     explain: bool = False
+    languages: tuple[str, ...] = ()  # the visitor's, the first preferred, as tags in small letters: pt-br, en
 
 
 class Hit(msgspec.Struct, kw_only=True):

@@ -12,12 +12,12 @@ from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Hit, Mode, Results
 from catalog.search.query import rewriting
 from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import Parsed, parse
-from catalog.search.query.syntax import Node, Word
-from catalog.search.results import facets, snippets
+from catalog.search.query.syntax import Node, Word, wanted_words
+from catalog.search.results import facets, snippets, translations
 from catalog.search.results.marking import Marker
 from catalog.search.scoring import questions
 from catalog.search.scoring.plan import Loosen, Plan
-from catalog.search.understanding import understand
+from catalog.search.understanding import language_of, understand
 from catalog.search.vocabulary import spelling
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
@@ -39,6 +39,7 @@ def search(
     results = Results(total=0)
     if generations and parsed.tree:
         corpus = Corpus(engine, generations)
+        corpus = corpus.speaking(language_of(corpus, parsed))
         parsed, readings = understand(corpus, parsed)
         results = _Search(corpus, sites, request, ranking).answer(parsed, parsed.tree) if parsed.tree else results
         results.readings = results.readings or readings
@@ -74,7 +75,9 @@ class _Search:
             if not exact.suggestion and question.by_chance:
                 return self._run("any", tree, question, rewriting.some_words)
             return exact
-        if (suggestion := self._correction(parsed, tree, self.corpus)) and (corrected := self._corrected(suggestion)):
+        if (suggestion := self._correction(parsed, tree, self.corpus)) and (
+            corrected := self._corrected(tree, suggestion)
+        ):
             return corrected
         if rewriting.some_words(tree) != tree:
             meaning = questions.study_meaning(self.corpus, self.sites, parsed, self.ranking)
@@ -87,11 +90,22 @@ class _Search:
                 return similar
         return exact
 
-    def _corrected(self, suggestion: str) -> Results | None:
+    def _corrected(self, typed: Node, suggestion: str) -> Results | None:
+        """A sentence is corrected only if that bears on its best answer, which need not have all of its words."""
         mended, readings = understand(self.corpus, parse(suggestion))
         if not mended.tree:
             return None
-        results = self._run("corrected", spelling.expand_fuzzy(self.corpus, mended.tree), self._study(mended))
+        tree = spelling.expand_fuzzy(self.corpus, mended.tree)
+        if is_sentence := questions.is_sentence_query(self.corpus, self.sites, mended):
+            before = {word.text for word in wanted_words(typed)}
+            new = [word for word in wanted_words(tree) if word.text not in before]
+            if not new or not questions.best_page_has_any(self.corpus, self.sites, tree, new):
+                return None
+        question = self._study(mended)
+        results = self._run("corrected", tree, question, rewriting.some_words if question.by_chance else None)
+        if is_sentence and not results.total:
+            meaning = questions.study_meaning(self.corpus, self.sites, mended, self.ranking)
+            results = self._run("corrected", tree, meaning, rewriting.some_words)
         results.suggestion, results.readings = suggestion, readings
         return results if results.total else None
 
@@ -103,7 +117,7 @@ class _Search:
         return spelling.correct(corpus, parsed, marked, facets.choice(self.request.chosen))
 
     def _similar_words(self, tree: Node) -> Node:
-        return spelling.expand_fuzzy(self.corpus, rewriting.similar_words(tree))
+        return spelling.expand_fuzzy(self.corpus, rewriting.similar_words(tree), guessed=True)
 
     def _run(self, mode: Mode, tree: Node, question: questions.Question, loosen: Loosen | None = None) -> Results:
         request = self.request
@@ -112,21 +126,25 @@ class _Search:
         selective = not loosen and not isinstance(tree, Word)
         if not (matched := self.corpus.narrowed(plan.unranked) if selective else self.corpus):
             return Results(total=0, mode=mode, facets=facets.none())
-        skipped = (request.page - 1) * request.size
+        skipped, folds = (request.page - 1) * request.size, translations.are_present(self.corpus)
         body = {
             "query": plan.query(),
             "from": skipped,
             "size": min(request.size, WINDOW - skipped),
             "track_total_hits": WINDOW,
             "_source": [*_SHOWN, *snippets.SOURCE],
-            **facets.request(request.chosen),
+            **facets.request(request.chosen, by_work=folds),
         }
         if request.sort == "date":
             body |= {"sort": [{"date": {"order": "desc", "missing": "_last"}}, "_score"], "track_scores": True}
+        body = translations.folding(body) if folds else body
         reply = matched.ask(body)
-        total = min(reply["hits"]["total"]["value"], WINDOW)
-        hits = self._hits(plan, reply["hits"]["hits"])
-        return Results(total=total, mode=mode, hits=hits, facets=facets.read(reply["aggregations"]))
+        found, total = reply["hits"]["hits"], reply["hits"]["total"]["value"]
+        if folds:
+            found = translations.as_wished(matched, body, found, request.languages, loose=loosen is not None)
+            total = translations.total(reply)
+        hits = self._hits(plan, found)
+        return Results(total=min(total, WINDOW), mode=mode, hits=hits, facets=facets.read(reply["aggregations"]))
 
     def _hits(self, plan: Plan, found: list[dict[str, Any]]) -> list[Hit]:
         site_of = {generation.index: name for name, generation in self.corpus.generations.items()}

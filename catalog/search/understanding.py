@@ -1,10 +1,10 @@
-"""What only the sites can tell of a query: which of its operators are text."""
+"""What only the sites can tell of a query: its language, and which of its operators are text."""
 
 import itertools
 from collections.abc import Sequence
 
 from catalog.index import lookalikes
-from catalog.language import languages, words
+from catalog.language import dictionary, languages, words
 from catalog.search.corpus import Corpus, Query
 from catalog.search.model import Reading
 from catalog.search.query import operators
@@ -14,7 +14,24 @@ from catalog.search.query.syntax import Phrase, Word, wanted_words
 from catalog.search.query.tokens import split_words
 from catalog.search.scoring.matching import either, every, matching, phrase_in
 
+MAX_RIVALS = 3  # languages whose dictionaries are asked about a query
 MAX_NEIGHBOURS = 6  # words of a query, of which a page that writes -word must hold one
+TELLING = 2  # stop words show a language. One may be a name in another, as in MIT license
+
+
+def language_of(corpus: Corpus, parsed: Parsed) -> str:
+    """The analyzer of that one of the pages' languages in which the query is written, or nothing if that is unclear."""
+    typed = {word.joined for word in wanted_words(parsed.tree) if word.joined} if parsed.tree else set()
+    folded, names = set(map(words.fold, typed)), corpus.main_analyzers()
+    votes = {name: len(folded & languages.stop_words(name)) for name in names}
+    if len(names) < 2 or not (most := max(votes.values())):
+        return ""
+    rivals = [name for name in names if votes[name] == most or (most < TELLING and name == names[0])]
+    if len(rivals) == 1:
+        return rivals[0] if most >= TELLING else ""
+    known = {name: sum(dictionary.is_word(word, name) for word in typed) for name in rivals[:MAX_RIVALS]}
+    first, second, *_ = sorted(known, key=lambda name: -known[name])
+    return first if known[first] > known[second] and votes[first] else ""
 
 
 def understand(corpus: Corpus, parsed: Parsed) -> tuple[Parsed, list[Reading]]:

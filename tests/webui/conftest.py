@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 from catalog.content import Block
+from catalog.index.page import Version
 from tests.conftest import scratch_engine
 from tests.support.browser import chromium, watch_problems
 from tests.support.installation import Installation
@@ -52,7 +53,13 @@ def library(engine_url, zoo_web):
                 entry("javascript:alert(3)//", "Hostile scheme", "hostile address"),
             ],
         )
-        publish(engine, "shop", [entry("https://shop.example/toy", "Plush toy", "Ein Quokka.", language="de")])
+        vouchers = [
+            entry(f"https://shop.example/{tag}/gift", title, "Safari", language=tag, version=Version("gift", tag))
+            for tag, title in (("de", "Gutschein"), ("nl", "Cadeaubon"))
+        ]
+        publish(
+            engine, "shop", [entry("https://shop.example/toy", "Plush toy", "Ein Quokka.", language="de"), *vouchers]
+        )
         publish(engine, "staff", [entry("https://staff.example/pay", "Wolverine pay", "wolverine quokka")], ["staff"])
         # Its roles have been taken out of the configuration since it was crawled.
         publish(engine, "former", [entry("https://former.example/", "Wolverine plans", "wolverine")], ["board"])

@@ -29,7 +29,7 @@ def json_reply(value: Any, status: int = 200) -> Response:
 @blueprint.get("/api/search")
 def search() -> Response:
     scope = current().scope
-    asked = search_request(request.args, scope.profile.results_per_page)
+    asked = search_request(request.args, scope.profile)
     answer = run_search(scope, asked)
     count_search(scope, asked, answer, "api")
     results = answer.results

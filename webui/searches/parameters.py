@@ -1,27 +1,39 @@
 """The query string of a search. A parameter that is left empty counts as left out."""
 
+import re
 from typing import get_args
 
+from flask import request
 from werkzeug.datastructures import MultiDict
 
 from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Facet, SearchRequest, Sort
+from sites.settings.web import Profile
 
 # `site` decides what the visitor may touch, so it belongs to the scope.
 FILTERS: tuple[Facet, ...] = ("type", "language", "year")
 MAX_FILTER_VALUES = 100
+_LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{1,8}){0,3}")
 
 Arguments = MultiDict[str, str]
 
 
-def search_request(arguments: Arguments, default_size: int) -> SearchRequest:
+def search_request(arguments: Arguments, profile: Profile) -> SearchRequest:
     return SearchRequest(
         query=arguments.get("q", "").strip(),
         page=_number(arguments, "page", 1, WINDOW),
-        size=_number(arguments, "size", default_size, MAX_SIZE),
+        size=_number(arguments, "size", profile.results_per_page, MAX_SIZE),
         sort=_sort(arguments.get("sort", "").strip().lower() or "relevance"),
         chosen={facet: values for facet in FILTERS if (values := _values(arguments, facet))},
         as_typed=_flag(arguments, "as_typed"),
+        languages=visitor_languages(profile.language),
     )
+
+
+def visitor_languages(of_profile: str | None) -> tuple[str, ...]:
+    """The `lang` parameter, the profile's language, and then the browser's wishes."""
+    wishes = [request.args.get("lang"), of_profile, *(tag for tag, q in request.accept_languages if q)]
+    tags = (tag.strip().lower().replace("_", "-") for tag in wishes if tag)
+    return tuple(filter(_LANGUAGE_TAG.fullmatch, tags))
 
 
 def _number(arguments: Arguments, name: str, default: int, most: int) -> int:

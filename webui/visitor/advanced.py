@@ -135,8 +135,9 @@ def _listed(text: str) -> list[Clause]:
 
 
 def _excluding(clause: Clause) -> str:
-    """One minus is enough, where the visitor typed one too."""
-    return f"-{clause.text.removeprefix('+')}"
+    """One minus is enough, where the visitor typed one too. Before one letter it could be a command's option."""
+    text = clause.text.removeprefix("+")
+    return f"-({text})" if len(text) == 1 and text.isascii() else f"-{text}"
 
 
 def _in_title(match: Match) -> str:

@@ -45,7 +45,7 @@ def filters(chosen: dict[Facet, list[str]], results: Results) -> dict[Facet, lis
 def feed_url(results: Results) -> str:
     """Follows the results that are shown, whichever step of the search found them."""
     if results.mode == "corrected":
-        return search_url("syndication.feed", sort="date", q=results.suggestion)
+        return search_url("syndication.feed", sort="date", q=results.suggestion, as_typed=0)
     return search_url("syndication.feed", sort="date", as_typed=None if results.mode == "all" else 0)
 
 

@@ -31,7 +31,7 @@ def home() -> ResponseReturnValue:
 @blueprint.get("/search")
 def search() -> ResponseReturnValue:
     scope = current().scope
-    asked = search_request(request.args, scope.profile.results_per_page)
+    asked = search_request(request.args, scope.profile)
     answer = run_search(scope, asked, site_facet=True)
     count_search(scope, asked, answer, "page")
     if not answer.ready:

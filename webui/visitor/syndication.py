@@ -34,7 +34,7 @@ def suggestions() -> Response:
 @blueprint.get("/search.atom")
 def feed() -> Response:
     context = current()
-    asked = search_request(request.args, context.scope.profile.results_per_page)
+    asked = search_request(request.args, context.scope.profile)
     if not request.args.get("as_typed", "").strip():  # a subscriber wants what matches, not a fallback's guesses
         asked = msgspec.structs.replace(asked, as_typed=True)
     answer = run_search(context.scope, asked)

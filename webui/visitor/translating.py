@@ -8,10 +8,11 @@ from typing import get_args
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import NullTranslations, Translations
-from flask import Flask, g, request
+from flask import Flask, g
 from flask_babel import Babel, Domain, get_locale
 
 from sites.settings.web import Language
+from webui.searches.parameters import visitor_languages
 
 LANGUAGES: tuple[str, ...] = get_args(Language)
 SOURCE_LANGUAGE = "en"
@@ -39,7 +40,6 @@ def _compiled(language: str) -> NullTranslations:
 
 
 def _choose() -> str:
-    """The first that is on offer of: the `lang` parameter, the profile's language, the browser's wishes."""
-    wishes = [request.args.get("lang"), g.get("language"), *(tag for tag, q in request.accept_languages if q)]
-    primaries = (tag.strip().lower().replace("_", "-").partition("-")[0] for tag in wishes if tag)
+    """The first of the visitor's languages that is on offer."""
+    primaries = (tag.partition("-")[0] for tag in visitor_languages(g.get("language")))
     return next((language for language in primaries if language in LANGUAGES), SOURCE_LANGUAGE)

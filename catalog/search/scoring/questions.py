@@ -1,6 +1,6 @@
 """A question holds words that its answer need not use, and a long page can hold all of them by chance."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -11,13 +11,14 @@ from catalog.search.query import rewriting
 from catalog.search.query.parser import Parsed
 from catalog.search.query.syntax import And, Node, Word, is_sentence, wanted_words
 from catalog.search.query.tokens import split_words
-from catalog.search.scoring.matching import either, every
+from catalog.search.scoring.matching import either, every, matching
 from catalog.search.scoring.plan import PIN_SCORE, Plan
 from catalog.search.scoring.ranking import MEANING
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
 
 TOGETHER = 30  # distinct words of a page: about a paragraph
+CONTENDERS = 3  # a page that has the words together, and still ranks below these, has them by chance
 CANDIDATES = 30  # pages that are compared with the question by meaning
 REACH = MEANING / 4  # a page that is further behind the best seldom catches up, so it is not worth the model's time
 MAX_READ = 1000  # characters of a title and an opening
@@ -29,7 +30,7 @@ class Question(msgspec.Struct, frozen=True):
     """It does not depend on paging, sorting or chosen facets, so a visitor stays in one list of results."""
 
     closeness: dict[str, float] = {}  # in meaning, of the best pages, by their keys
-    by_chance: bool = False  # no page has the words together, and the best page lacks one
+    by_chance: bool = False  # none of the best pages has the words together, and the very best lacks one
 
 
 def study(corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed, settings: RankingSettings | None) -> Question:
@@ -42,10 +43,24 @@ def study(corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed, settings: R
     model = _model(corpus, settings)
     found = _candidates(corpus, sites, parsed.tree, model)
     closeness = _closeness(model, parsed.text, found) if model else {}
-    best = sorted(found, key=lambda hit: -hit["_score"] - MEANING * closeness.get(hit["_id"], 0))[:1]
-    witnesses = [every([{"term": {"_index": hit["_index"]}}, {"ids": {"values": [hit["_id"]]}}]) for hit in best]
-    (answering,) = corpus.count([either([*witnesses, _together(corpus, telling)])], all_words)
-    return Question(closeness, by_chance=not answering)
+    best = sorted(found, key=lambda hit: -hit["_score"] - MEANING * closeness.get(hit["_id"], 0))
+    together = _together(corpus, telling)
+    witnesses = [*map(_only, best[:1]), *(every([_only(hit), together]) for hit in best[1:CONTENDERS])]
+    return Question(closeness, by_chance=not any(corpus.count(witnesses, all_words)))
+
+
+def is_sentence_query(corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed) -> bool:
+    return bool(_telling_words(corpus, sites, parsed))
+
+
+def best_page_has_any(corpus: Corpus, sites: Mapping[str, Site], tree: Node, typed: Sequence[Word]) -> bool:
+    """Whether one of these words of a question is on the page that answers it best."""
+    having = either([matching(word, corpus.main_analyzers(4)) for word in typed])
+    return any(corpus.count([every([_only(hit), having]) for hit in _candidates(corpus, sites, tree, None)[:1]]))
+
+
+def _only(hit: Found) -> Query:
+    return every([{"term": {"_index": hit["_index"]}}, {"ids": {"values": [hit["_id"]]}}])
 
 
 def study_meaning(
@@ -64,7 +79,7 @@ def _model(corpus: Corpus, settings: RankingSettings | None) -> Model | None:
 def _candidates(corpus: Corpus, sites: Mapping[str, Site], tree: Node, model: Model | None) -> list[Found]:
     body = {
         "query": Plan(corpus, sites, tree, rewriting.some_words).query(),
-        "size": CANDIDATES if model else 1,
+        "size": CANDIDATES if model else CONTENDERS,
         "track_total_hits": False,
         "_source": ["title", "stemmed.opening"] if model else False,
     }

@@ -126,7 +126,9 @@ def _together(
     typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str], shares: Shares
 ) -> Iterator[tuple[str, list[Query]]]:
     weights = {each.term: each.weight for each in terms}
-    counted = [word for word in typed if word.is_plain and word in weights and not word.optional_in]
+    counted = [
+        word for word in typed if word.is_plain and word in weights and word.optional_in.isdisjoint(analyzers[:1])
+    ]
     for name, (field, most) in ALL_WORDS_SIGNALS.items():
         most *= shares.get(field, 1)
         stems = ([query for word in counted if (query := stem_in(field + each, word))] for each in analyzers)

@@ -48,7 +48,7 @@ def rarities(corpus: Corpus, trees: Sequence[Node], *, loose: bool) -> dict[str,
 
 def pages_with(corpus: Corpus, texts: Sequence[str]) -> dict[str, int]:
     """How many live pages hold each word, in any form."""
-    key = corpus.stamp
+    key = corpus.stamp, corpus.spoken
     counts = {text: _PAGES_WITH.get((key, text)) for text in texts}
     missing = [text for text, count in counts.items() if count is None]
     analyzers = corpus.main_analyzers(4)

@@ -10,10 +10,10 @@ import regex
 from catalog.language import words
 from catalog.search.corpus import Corpus, Query
 from catalog.search.query.parser import Parsed
-from catalog.search.query.syntax import And, Leaf, Node, Word, map_leaves, walk, wanted_words
-from catalog.search.query.tokens import usual_edits
+from catalog.search.query.syntax import And, Leaf, Node, Word, is_sentence, map_leaves, walk, wanted_words
 from catalog.search.scoring.matching import FIELDS, either, every, matching, word_in
 from catalog.search.scoring.weights import pages_with
+from catalog.search.vocabulary import slips
 
 MAX_CORRECTED = 6  # words in one query
 MAX_VARIANTS = 30  # spellings that word~ stands for
@@ -44,8 +44,10 @@ def correct(corpus: Corpus, parsed: Parsed, marked: Node, within: Query) -> str 
     analyzers = corpus.main_analyzers(4)
     typed = [word for word in wanted_words(marked) if _may_be_misspelt(word)]
     counts = dict(zip(typed, _pages_with(corpus, typed), strict=True))
-    unknown = [word for word in typed if not counts[word]]
-    suspects = unknown or [word for word in typed if counts[word] <= rare(corpus)]
+    absent = [word for word in typed if not counts[word]]
+    doubtful = absent or [word for word in typed if counts[word] <= rare(corpus)]
+    suspects = [word for word in doubtful if not slips.is_real(corpus, word.joined)]
+    unknown = suspects if absent else []
     if not suspects or len(unknown) > MAX_CORRECTED:
         return None
     suspects = suspects[:MAX_CORRECTED]
@@ -54,11 +56,16 @@ def correct(corpus: Corpus, parsed: Parsed, marked: Node, within: Query) -> str 
         trials = _much_more_common(corpus, trials, counts, analyzers)
     others = marked.children if isinstance(marked, And) else (marked,)
     context = [
-        matching(And((child,)), analyzers[:1]) for child in others if set(suspects).isdisjoint(wanted_words(child))
+        matching(And((child,)), analyzers[:1])
+        for child in others
+        if {*suspects, *absent}.isdisjoint(wanted_words(child))
     ]
     tried = [_as_query(word, text, analyzers) for word, text, _ in trials]
     best: dict[Word, tuple[float, str]] = {}
-    for (word, text, cost), pages in zip(trials, corpus.count(tried, every([within, *context])), strict=True):
+    found = corpus.count(tried, every([within, *context]))
+    if unknown and not any(found) and is_sentence(wanted_words(marked)):  # its answer need not hold every word
+        found = corpus.count(tried, within)
+    for (word, text, cost), pages in zip(trials, found, strict=True):
         if pages:
             best[word] = max(best.get(word, (-math.inf, "")), (math.log(pages) - EDIT_COST * cost, text))
     if not unknown and best:
@@ -123,7 +130,7 @@ def _candidates(corpus: Corpus, suspects: Sequence[Word]) -> dict[Word, list[tup
             ranked += [
                 (_cost(bare, each), -each.pages, before + _respell(unit[0], each.text) + after)
                 for each in near[bare]
-                if each.edits <= usual_edits(bare)
+                if slips.may_be_slip(bare, each.text, each.edits)
             ]
         ranked.sort()
         costs = {text: cost for cost, _, text in reversed(ranked[:CANDIDATES])}
@@ -143,9 +150,8 @@ def _bare(text: str) -> str:
 
 
 def _cost(typed: str, near: Near) -> float:
-    """Swapped, doubled and missed letters are the usual slips, and the first letter is seldom wrong."""
-    undoubled = regex.sub(r"(.)\1", r"\1", typed) == regex.sub(r"(.)\1", r"\1", near.text)
-    usual = undoubled or sorted(typed) == sorted(near.text) or len(near.text) == len(typed) + near.edits
+    """The first letter is seldom wrong."""
+    usual = slips.is_usual(typed, near.text, near.edits)
     return near.edits * (0.6 if usual else 1) + (0.25 if typed[0] != near.text[0] else 0)
 
 
@@ -165,8 +171,8 @@ def _respell(typed: str, correct: str) -> str:
     return result if _bare(result) == correct else correct
 
 
-def expand_fuzzy(corpus: Corpus, tree: Node) -> Node:
-    """Give each word~ the spellings that it stands for."""
+def expand_fuzzy(corpus: Corpus, tree: Node, *, guessed: bool = False) -> Node:
+    """Give each word~ the spellings that it stands for. Where the ~ is only `guessed`, it takes likely slips alone."""
     fuzzy = {
         words.fold(node.joined) for node in walk(tree, into_exclusions=True) if isinstance(node, Word) and node.edits
     }
@@ -177,8 +183,12 @@ def expand_fuzzy(corpus: Corpus, tree: Node) -> Node:
     def expand(leaf: Leaf) -> Leaf:
         if not isinstance(leaf, Word) or not leaf.edits:
             return leaf
-        variants = {each.text for each in near[words.fold(leaf.joined)] if each.edits <= leaf.edits}
-        return msgspec.structs.replace(leaf, variants=tuple(sorted(variants)))
+        typed = words.fold(leaf.joined)
+        variants = [each for each in near[typed] if each.edits <= leaf.edits]
+        if guessed and not leaf.variants:
+            real = slips.is_real(corpus, leaf.joined)
+            variants = [each for each in variants if slips.may_be_slip(typed, each.text, each.edits, real=real)]
+        return msgspec.structs.replace(leaf, variants=tuple(sorted(each.text for each in variants)))
 
     return map_leaves(tree, expand, into_exclusions=True)
 

@@ -17,6 +17,9 @@ def library(module_engine):
             page("5", "staff recieve parcels"),
             page("6", "the card game"),
             page("7", "员工请假流程"),
+            page("renaming", "Rename a branch with the move option.", title="Rename a branch"),
+            page("remote", "Rename a remote branch by a push.", title="Remote branches"),
+            page("tracker", "Marty's bug tracker shows in git-log how each branch was renamed, says Marty."),
             *(page(f"r{number}", "we receive a cart") for number in range(4)),
         ],
     )
@@ -41,6 +44,37 @@ def test_spelling_is_corrected_from_the_site(library, query, suggestion):
     results = library.search(query)
     assert (results.mode, results.suggestion) == ("corrected", suggestion)
     assert names(results) == library.ranked(suggestion) != []
+
+
+@pytest.mark.parametrize(
+    ("query", "mode", "expected"),
+    [
+        ("teacher", "all", set()),
+        ("gitlab", "all", set()),
+        ("bug teacher", "any", {"tracker"}),
+        ("deceive", "all", set()),
+        ("bunch", "all", set()),
+        ("ranch", "similar", {"renaming", "tracker", "remote"}),
+        ("card", "all", {"6"}),
+        ("how can I rename a branch for my teacher", "any", {"renaming", "tracker", "remote"}),
+        ("how can I rename a branch for Martu", "any", {"renaming", "tracker", "remote"}),
+    ],
+)
+def test_another_word_is_no_typo(library, query, mode, expected):
+    results = library.search(query)
+    assert (results.mode, set(names(results)), results.suggestion) == (mode, expected, None)
+
+
+@pytest.mark.parametrize(
+    ("query", "suggestion", "first"),
+    [
+        ("how do I rename a remtoe branch", "how do I rename a remote branch", "remote"),
+        ("how do I rneame a branch for my teacher", "how do I rename a branch for my teacher", "renaming"),
+    ],
+)
+def test_a_sentence_is_corrected_where_its_answer_has_the_word(library, query, suggestion, first):
+    results = library.search(query)
+    assert (results.mode, results.suggestion, names(results)[0]) == ("corrected", suggestion, first)
 
 
 def test_a_rare_misspelling_that_matches_gets_a_suggestion(library):

@@ -46,6 +46,14 @@ def test_all_words_are_needed_otherwise(library, query, expected):
     assert (results.mode, set(names(results))) == ("all", expected)
 
 
+def test_words_that_are_together_on_a_lesser_page_are_there_by_chance(engine):
+    pages = [page(f"keys{number}", "An SSH key.", title="SSH") for number in range(3)]
+    results = Library(engine, site=[*pages, page("power", filler("a"), "arrange", keywords="SSH")]).search(
+        "how do I arrange SSH"
+    )
+    assert (results.mode, results.total) == ("any", 4)
+
+
 def test_a_pinned_question_is_answered_as_typed(library):
     question = "book a large meeting room"
     results = library.search(question, settings={"pins": {question: [BASE + "notice"]}})

@@ -25,7 +25,7 @@ def test_the_form_writes_the_query(client):
         ({"all": "merge site:gitdoc -svn"}, "merge site:gitdoc -svn"),
         ({"phrase": "“annual leave”"}, '"annual leave"'),
         ({"phrase": "„bezahlter Urlaub“ ", "none": "„krank sein“, -Kur"}, '"bezahlter Urlaub" -„krank sein“ -Kur'),
-        ({"all": 'a "b', "none": "c) site:d"}, "a b -c -site:d"),
+        ({"all": 'a "b', "none": "c) site:d"}, "a b -(c) -site:d"),
         ({"all": "a OR", "any": "b; c"}, 'a "OR" b OR c'),
         ({"title": "«a b» -c"}, "intitle:«a b» -intitle:c"),
     ],

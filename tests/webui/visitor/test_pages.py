@@ -86,6 +86,18 @@ def test_an_exclusion_says_so_and_offers_the_other_reading(client):
     assert readings == [{"kind": "excluded", "words": ["tapir"], "other_query": "quokka tapir"}]
 
 
+def test_a_translated_page_is_shown_in_the_language_that_the_visitor_asks_for(client, set_web):
+    def titles(address, accepted):
+        hits = client.get(f"/api/search?q=safari{address}", headers={"Accept-Language": accepted}).json["hits"]
+        return [hit["title"] for hit in hits]
+
+    assert Shown(client, "/search?q=safari&lang=nl_BE").titles == ["Cadeaubon"]
+    assert titles("", "de;q=0.5, nl-BE") == ["Cadeaubon"]
+    assert titles("&lang=de", "nl") == titles("&lang=%3F", "*") == ["Gutschein"]
+    set_web(profiles={"default": {"language": "de"}})
+    assert titles("", "nl") == ["Gutschein"]
+
+
 def test_a_pinned_page_comes_first_and_says_so(client, owner, zoo_web):
     owner.site("https://zoo.example/", "zoo", pins={"quokka": f"{zoo_web.url}/pens/7.html"})
     assert Shown(client, "/search?q=quokka").texts(".hit:first-child .hit-title") == ["Pen 7 Recommended"]

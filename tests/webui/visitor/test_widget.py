@@ -54,6 +54,12 @@ def test_an_exclusion_is_named_even_when_it_leaves_nothing(tab, embed):
     expect(tab.get_by_role("combobox")).to_have_value("tapir hay")
 
 
+def test_a_translated_page_is_shown_in_the_language_of_the_host_page(tab, embed):
+    embed('data-mode="inline"', lang="nl-BE")
+    search(tab, "safari")
+    expect(titles(tab)).to_have_text(["Cadeaubon"])
+
+
 def test_inline_results_appear_on_a_search_and_survive_a_reload(tab, embed):
     embed('data-mode="inline" data-results="#found" data-param="q"', '<div id="found"></div>')
     expect(tab.locator("#found .output")).to_be_hidden()

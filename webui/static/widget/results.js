@@ -57,7 +57,7 @@ function action(className, text, onclick) {
 
 // The list of results, hidden until `search` is called with a query.
 function createResults(widget) {
-  const { client, say } = widget;
+  const { client, say, visitorLanguage: lang } = widget;
   const status = element("p", { class: "status", role: "status" }), body = element("div");
   const output = element("div", { class: "output", hidden: "" }, status, body);
   let loading, shownQuery, wanted;
@@ -81,7 +81,7 @@ function createResults(widget) {
     const { signal } = (loading = new AbortController());
     if (!q) return void (output.hidden = true);
     try {
-      const [answer] = await Promise.all([client.get("api/search", { q, as_typed: asTyped, page }, signal), widget.ready]);
+      const [answer] = await Promise.all([client.get("api/search", { q, as_typed: asTyped, page, lang }, signal), widget.ready]);
       if (!signal.aborted) show(answer, q, asTyped);
     } catch (error) {
       if (signal.aborted) return;
@@ -113,7 +113,7 @@ function createResults(widget) {
     }
     body.append(element("p", { class: "more" },
       answer.page * answer.size < answer.total && action("button quiet", say("more"), () => search(q, asTyped, answer.page + 1)),
-      action("link", say("all"), () => client.openPage({ q, as_typed: asTyped, lang: widget.language }))));
+      action("link", say("all"), () => client.openPage({ q, as_typed: asTyped, lang }))));
   }
 
   function notice(answer, q) {

@@ -6,7 +6,8 @@ function start(script) {
   const options = script.dataset, mount = MODES[(options.mode || "box").trim().toLowerCase()];
   if (!mount) throw new Error(`Siteseek: data-mode is "${options.mode}"; it should be box, inline or dialog.`);
   const widget = { script, options, client: createClient(script), profile: USUAL_PROFILE, roots: [] };
-  const wanted = (options.lang || document.documentElement.lang || navigator.language).toLowerCase().split(/[-_]/)[0];
+  widget.visitorLanguage = options.lang || document.documentElement.lang || navigator.language;
+  const wanted = widget.visitorLanguage.toLowerCase().split(/[-_]/)[0];
   widget.language = wanted in MESSAGES ? wanted : "en";
   widget.say = (name, value) => MESSAGES[widget.language][name].replace("{}", () => value);
   mount(widget, createRoot(widget, options.target));
@@ -84,7 +85,7 @@ function createBox(widget, onSearch, ...extras) {
 }
 
 function mountBox(widget, root) {
-  root.append(createBox(widget, (q) => q && widget.client.openPage({ q, lang: widget.language })).form);
+  root.append(createBox(widget, (q) => q && widget.client.openPage({ q, lang: widget.visitorLanguage })).form);
 }
 
 function mountInline(widget, root) {
