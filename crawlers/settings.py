@@ -34,6 +34,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "crawlers.middlewares.failures.FailuresMiddleware": 10,
     "crawlers.middlewares.sources.SourcesMiddleware": 20,
     "crawlers.middlewares.logout.LogoutMiddleware": 50,
+    "crawlers.middlewares.routes.RoutesMiddleware": 75,
     "crawlers.middlewares.robots.RobotsMiddleware": 100,
     "crawlers.middlewares.resuming.ResumingMiddleware": 200,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,

@@ -45,7 +45,7 @@ class RobotsTxt:
         return list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(_with_plain_slashes(url), AGENT)
+        return self._rules.can_fetch(_with_plain_slashes(url.partition("#")[0]), AGENT)
 
     def deciding_line(self, url: str) -> tuple[int, str] | None:
         """The number and text of the line that disallows a URL: the longest that would do so as the only rule."""

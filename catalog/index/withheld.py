@@ -109,7 +109,7 @@ def locate_in_any_case(engine: Engine, generation: Generation, urls: Collection[
 
 
 def is_home(url: str, site: Site | None) -> bool:
-    return urlsplit(url)[2:4] in (("", ""), ("/", "")) or bool(site and url in site.start)
+    return urlsplit(url)[2:] in (("", "", ""), ("/", "", "")) or bool(site and url in site.start)
 
 
 def _now() -> int:

@@ -1,68 +1,99 @@
-"""Which pages need the browser, when `render` is "auto"."""
+"""Which pages need the browser, when `render` is "auto". The served page gives a suspicion, and trials decide."""
 
 import hashlib
 import re
-from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
+from cachetools import LRUCache
 from selectolax.lexbor import LexborHTMLParser
 
 from catalog.content import unpack
 from pipelines.reading.reply import Reading
+from sites.robots import forbidding
 
 FEW_CHARACTERS, FEW_LINKS = 200, 10
-TRIALS = 3  # of one set of scripts, before they count as adding nothing
+TRIALS = 3  # of one kind of page, before its scripts count as adding nothing
+MORE_TRIALS = 10  # if they add the same to each page, or the pages plainly wait for them
+SHARE = 0.25  # of a page's own text, that scripts must add to be worth a browser for every page like it
+LINK_CHARACTERS = 20  # what a new link counts as
+MAX_KINDS = 10_000
 
 _TYPED = "form :is(textarea, input:not([type=hidden]))"
-_MOUNTS = "#app, #root, #__next, #__nuxt, #___gatsby, app-root"
-_WAITING = re.compile(r"loading\b|please wait|wird geladen|chargement|cargando|加载中", re.IGNORECASE)
+_LITERAL = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|\b\d\w*""")
+_NAME = re.compile(r"\w+")
 
 
-def is_thin(reading: Reading, body: bytes) -> bool:
-    """A form with a few words around it, such as a search page, is short by nature."""
-    if not reading.has_scripts or reading.characters >= FEW_CHARACTERS or len(reading.links) >= FEW_LINKS:
+def may_need_browser(reading: Reading, body: bytes) -> bool:
+    if not reading.has_scripts or reading.not_found:
         return False
-    is_form = reading.characters >= FEW_CHARACTERS / 2 and LexborHTMLParser(body).css_first(_TYPED)
-    return not is_form or is_placeholder(reading, body)
+    if is_shell(reading, body):
+        return True
+    return not forbidding("noindex", reading.robots) and (bool(reading.gaps.names) or _is_thin(reading, body))
 
 
-def is_placeholder(reading: Reading, body: bytes) -> bool:
-    """Whether the page plainly waits for its scripts, so that one run in which they add nothing proves nothing."""
-    tree = LexborHTMLParser(body)
-    is_blank = not (reading.characters or reading.links or tree.css_first("img"))
-    is_waiting = any(_WAITING.match(block.text) for block in unpack(reading.packed).blocks)
-    return is_blank or is_waiting or any(not node.text(strip=True) for node in tree.css(_MOUNTS))
+def is_shell(reading: Reading, body: bytes) -> bool:
+    """Whether the page is nothing without its scripts, so that runs in which they add nothing prove nothing."""
+    if reading.gaps.waits:
+        return _is_short(reading)
+    return not (reading.characters or reading.links or LexborHTMLParser(body).css_first("img"))
 
 
-def has_gained(fetched: Reading, rendered: Reading) -> bool:
-    """Whether the scripts added anything that a search or the crawl would use."""
+def _is_short(reading: Reading) -> bool:
+    return reading.characters < FEW_CHARACTERS and len(reading.links) < FEW_LINKS
+
+
+def _is_thin(reading: Reading, body: bytes) -> bool:
+    """A form with a few words around it, such as a search page, is short by nature."""
+    if not _is_short(reading):
+        return False
+    return reading.characters < FEW_CHARACTERS / 2 or not LexborHTMLParser(body).css_first(_TYPED)
+
+
+def additions(fetched: Reading, rendered: Reading, data: Iterable[str]) -> dict[int, int]:
+    """What the scripts added that a search or the crawl would use, each as its hash and its weight in characters."""
     before, after = unpack(fetched.packed), unpack(rendered.packed)
-    return (
-        (before.title, before.description, before.robots) != (after.title, after.description, after.robots)
-        or not {block.text for block in after.blocks} <= {block.text for block in before.blocks}
-        or not set(rendered.links) <= set(fetched.links)
-    )
+    texts = {after.title, after.description, *after.robots, *(block.text for block in after.blocks)}
+    texts -= {before.title, before.description, *before.robots, *(block.text for block in before.blocks)}
+    texts |= set(before.robots) - set(after.robots)
+    addresses = {*rendered.links} - {*fetched.links} | {*data}
+    return {hash(text): len(text) for text in texts} | dict.fromkeys(map(hash, addresses), LINK_CHARACTERS)
 
 
-def scripts_of(body: bytes) -> bytes:
-    """Equal for pages with the same scripts, and the same empty elements for them to fill."""
-    tree, digest = LexborHTMLParser(body), hashlib.sha256()
-    for node in tree.css("script, body :empty:not(a, br, hr, img, input, td)"):
-        digest.update((node.html or "").encode(errors="replace"))
-    return digest.digest()
+def kind_of(reading: Reading, body: bytes) -> str:
+    """Equal for pages with the same code and the same gaps, whatever the ids, tokens and texts in their scripts."""
+    names = set(reading.gaps.names)
+    for script in LexborHTMLParser(body).css("script:not([type*=json])"):
+        if source := script.attributes.get("src"):
+            names.add(source.partition("?")[0].lstrip("./"))
+        else:
+            names.update(_NAME.findall(_LITERAL.sub(" ", script.text())))
+    return hashlib.sha256(repr(sorted(names)).encode()).hexdigest()
+
+
+@dataclass
+class _Trials:
+    common: Mapping[int, int]  # what was added to every page
+    count: int = 0
+    are_useful: bool = False
 
 
 class IdleScripts:
-    """Learns during a crawl which scripts add nothing, such as those for analytics."""
+    """Learns during a crawl which scripts add nothing, as for analytics, or the same to every page, as a banner."""
 
     def __init__(self) -> None:
-        self._idle: Counter[bytes] = Counter()
-        self._useful: set[bytes] = set()
+        self._kinds = LRUCache[str, _Trials](MAX_KINDS)
 
-    def __contains__(self, scripts: bytes) -> bool:
-        return self._idle[scripts] >= TRIALS and scripts not in self._useful
+    def are_idle(self, kind: str, *, patient: bool = False) -> bool:
+        trials = self._kinds.get(kind)
+        if trials is None or trials.are_useful:
+            return False
+        return trials.count >= (MORE_TRIALS if patient or trials.common else TRIALS)
 
-    def observe(self, scripts: bytes, *, useful: bool) -> None:
-        if useful:
-            self._useful.add(scripts)
-        else:
-            self._idle[scripts] += 1
+    def observe(self, kind: str, added: Mapping[int, int], own_characters: int = 0) -> None:
+        trials = self._kinds.setdefault(kind, _Trials(added))
+        both = {**trials.common, **added}
+        trials.common = {name: weight for name, weight in trials.common.items() if name in added}
+        differing = sum(both.values()) - sum(trials.common.values())
+        trials.are_useful |= differing > (SHARE * own_characters if own_characters >= FEW_CHARACTERS else 0)
+        trials.count += 1

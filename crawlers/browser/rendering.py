@@ -1,9 +1,10 @@
-"""Render one page: open it, wait until its scripts are done, and read it. Every wait is bounded."""
+"""Render one page: open it, scroll it, wait until its scripts are done, and read it. Every wait is bounded."""
 
 import asyncio
 import time
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import Any
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page
@@ -21,6 +22,7 @@ from sites.urls.scope import origin_of
 POLL_SECONDS = 0.1
 QUIET_POLLS = 4  # with nothing loading. Not a time, which also passes while a busy machine holds the page up
 STEADY_SECONDS = 3.0  # with enough text, whatever is still loading
+MAX_SCROLLS = 25  # a feed may have no end
 GRACE_SECONDS = 15.0  # beyond render_seconds: to open the page, and to read it
 
 _PAGE_SCRIPT = files(__package__).joinpath("page.js").read_text(encoding="utf-8")
@@ -31,7 +33,7 @@ class Rendering:
     markup: bytes
     characters: int
     moved_to: str
-    loaded_data: bool
+    data: set[str]
     own_failure: str
     other_failure: str
 
@@ -61,38 +63,46 @@ async def render(chromium: Chromium, network: Network, response: Response) -> Re
         traffic.end()
     if not isinstance(markup, str) or len(body := markup.encode(errors="replace")) > network.crawl.max_bytes:
         raise too_large(site.max_megabytes)
-    return Rendering(
-        body, characters, traffic.moved_to, traffic.loaded_data, traffic.own_failure, traffic.other_failure
-    )
+    return Rendering(body, characters, traffic.moved_to, traffic.data, traffic.own_failure, traffic.other_failure)
 
 
 async def _settle(page: Page, traffic: Traffic, seconds: float) -> int:
     """Returns the length of its text."""
     began = changed = time.monotonic()
-    seen, characters, requests, quiet = None, 0, 0, 0
+    seen, characters, requests, quiet, scrolls = None, 0, 0, 0, 0
     while (now := time.monotonic()) - began < seconds:
-        characters, links, timers, parsed = await _state(page)
+        characters, links, timers, parsed, scroll_timers = await _state(page)
         quiet += 1
         if (characters, links) != seen:
             seen, changed, quiet = (characters, links), now, 0
         is_thin = characters < FEW_CHARACTERS
         is_loading, requests = traffic.under_way or traffic.answered != requests, traffic.answered
-        if is_loading or (not traffic.moved_to and (not parsed or (timers and is_thin))):
+        if is_loading or (not traffic.moved_to and (not parsed or scroll_timers or (timers and is_thin))):
             quiet = 0
+        if parsed and changed != now and scrolls < MAX_SCROLLS and await _ask(page, "scroll") is True:
+            scrolls, changed, quiet = scrolls + 1, now, 0
         if quiet >= QUIET_POLLS or (now - changed >= STEADY_SECONDS and not is_thin):
             break
         await asyncio.sleep(POLL_SECONDS)
     return characters
 
 
-async def _state(page: Page) -> tuple[int, int, int, bool]:
+async def _state(page: Page) -> tuple[int, int, int, bool, int]:
     try:
-        characters, links, timers, parsed = await page.evaluate("() => __siteseek.state()")
-        return int(characters), int(links), int(timers), bool(parsed)
-    except (BrowserError, TypeError, ValueError) as error:
+        characters, links, timers, parsed, scroll_timers = await _ask(page, "state")
+        return int(characters), int(links), int(timers), bool(parsed), int(scroll_timers)
+    except (TypeError, ValueError):
+        return 0, 0, 0, False, 0
+
+
+async def _ask(page: Page, function: str) -> Any:
+    """One of those in page.js. None while the page is reloading."""
+    try:
+        return await page.evaluate(f"() => __siteseek.{function}()")
+    except BrowserError as error:
         if page.is_closed() or "crashed" in str(error):
             raise
-        return 0, 0, 0, False  # it is reloading
+        return None
 
 
 def _readable_cookies(network: Network, url: str) -> dict[str, str]:

@@ -36,7 +36,7 @@ class Traffic:
         self.under_way: dict[asyncio.Task[Response], BrowserRequest] = {}
         self.answered = 0  # loads that have ended
         self.moved_to = ""  # where a script tried to send the visitor
-        self.loaded_data = False  # from the page's own origin
+        self.data: set[str] = set()  # the places on the page's own origin from which it loaded any
         self.own_failure = self.other_failure = ""  # something that may load next time did not
 
     async def answer(self, route: Route) -> None:
@@ -122,9 +122,8 @@ class Traffic:
         if response.status in (429, 500, 502, 503, 504):
             self._note_failure(asked, f"The server answered {response.status}.")
         elif asked.resource_type in _DATA and asked.method == "GET" and origin_of(asked.url) == self._origin:
-            self.loaded_data |= bool(response.status == 200 and response.body) and not _type(response).startswith(
-                "image/"
-            )
+            if response.status == 200 and response.body and not _type(response).startswith("image/"):
+                self.data.add(str(place_of(asked.url)))
         return response
 
     def _note_failure(self, asked: BrowserRequest, cause: str) -> None:

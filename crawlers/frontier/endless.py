@@ -28,7 +28,8 @@ _REPEATING = re.compile(rf"((?:/[^/]+){{1,6}})\1{{{MAX_REPEATS},}}(?=/|$)")
 def shape_of(url: str) -> str:
     """Such as example.org/calendar/#/#?…"""
     parts = urlsplit(url)
-    return parts.netloc + _NUMBER.sub("#", parts.path) + ("?…" if parts.query else "")
+    route, _, query = parts.fragment.partition("?")
+    return parts.netloc + _NUMBER.sub("#", parts.path + route) + ("?…" if parts.query or query else "")
 
 
 def _host_of(shape: str) -> str:

@@ -5,11 +5,11 @@ import html
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadFailedError, NotConfigured
+from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
 from crawlers.browser.browser import Browser, NoBrowser
-from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, has_gained, is_placeholder, is_thin, scripts_of
+from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, additions, is_shell, kind_of, may_need_browser
 from crawlers.frontier.visits import Finding, Visit, header
 from crawlers.middlewares.base import FindingMiddleware
 from crawlers.middlewares.cookies import CookiesMiddleware
@@ -19,6 +19,7 @@ from crawlers.sources.web import reply_of
 from pipelines.reading.fetched import Refusal
 from pipelines.reading.reply import Reading
 from sites.errors import SiteseekError
+from sites.urls.routes import route_of, shell_of
 
 if TYPE_CHECKING:
     from crawlers.browser.rendering import Rendering
@@ -30,16 +31,14 @@ INCOMPLETE = "It was read without all that its scripts would add."
 class RenderMiddleware(FindingMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        if self.site.render == "never":
-            raise NotConfigured
         self._browser, self._idle, self._turns = Browser(crawler), IdleScripts(), asyncio.Semaphore(IN_TURN)
 
     async def process(self, finding: Finding, response: Response) -> Finding:
         visit, reading = finding.visit, finding.reading
-        if not reading or reading.type != "html" or finding.record.outcome != "indexed":
+        if not reading or finding.record.outcome != "indexed":
             return finding
-        if self.site.render == "auto" and (not is_thin(reading, response.body) or reading.not_found):
-            return finding
+        if not self._may_render(visit, reading, response):
+            return await self._as_served(finding, response)
         try:
             better = await self.crawl.unless_stopped(self._in_turn(finding, reading, response))
         except Refusal as refusal:
@@ -51,23 +50,40 @@ class RenderMiddleware(FindingMiddleware):
             self.crawl.endless.observe(visit, better.record, better.reading)
         return better
 
+    def _may_render(self, visit: Visit, reading: Reading, response: Response) -> bool:
+        if self.site.render == "never" or reading.type != "html":
+            return False
+        if route_of(visit.url):
+            return reading.has_scripts
+        return self.site.render == "always" or may_need_browser(reading, response.body)
+
+    async def _as_served(self, finding: Finding, response: Response) -> Finding:
+        """A route that no script acts on leads to the page itself."""
+        if not route_of(url := finding.visit.url):
+            return finding
+        return await self._redirect(finding.visit, response, shell_of(url))
+
     async def _in_turn(self, finding: Finding, reading: Reading, response: Response) -> Finding:
-        scripts, prior = scripts_of(response.body), finding.visit.prior
-        is_needed = self.site.render == "always" or is_placeholder(reading, response.body)
-        was_rendered = bool(prior and prior.rendered)
+        visit, is_route = finding.visit, bool(route_of(finding.visit.url))
+        kind = shell_of(visit.url) if is_route else kind_of(reading, response.body)
+        is_needed = is_shell(reading, response.body) or (self.site.render == "always" and not is_route)
+        was_rendered = bool(visit.prior and visit.prior.rendered)
+        patient = is_route or (reading.gaps.waits and reading.gaps.own_characters < FEW_CHARACTERS)
         async with self._turns:
-            if scripts in self._idle and not is_needed and not was_rendered:
-                return finding
+            # The slides of a talk, or the entries of an API's reference, may be a thousand routes to one text.
+            if self._idle.are_idle(kind, patient=patient) and not was_rendered and (is_route or not is_needed):
+                return await self._as_served(finding, response)
             rendering = await self._render(finding, response)
-        rendered = await self._find(finding.visit, response, rendering)
-        gained = not rendered.reading or has_gained(reading, rendered.reading)
+        rendered = await self._find(visit, response, rendering)
+        added = additions(reading, rendered.reading, rendering.data) if rendered.reading else {}
+        gained = not rendered.reading or len(added) > len(rendering.data)
         # A third party that fails, as analytics do on an intranet, matters only if the page is left without its text.
         failure = rendering.own_failure or (rendering.other_failure if was_rendered and not gained else "")
-        useful = gained or rendering.loaded_data
-        self._idle.observe(scripts, useful=useful or bool(failure))
         if failure:
             return await self._after_failure(rendered, response, Refusal("error", failure))
-        return rendered if useful or is_needed else finding
+        if rendered.reading:
+            self._idle.observe(kind, added, 0 if is_route else reading.gaps.own_characters)
+        return rendered if gained or added or is_needed else await self._as_served(finding, response)
 
     async def _render(self, finding: Finding, response: Response) -> "Rendering":
         if not self.site.login:
@@ -93,9 +109,13 @@ class RenderMiddleware(FindingMiddleware):
             markup += f'<a href="{html.escape(rendering.moved_to)}"></a>'.encode()
         finding = await self._record(visit, response.replace(headers=headers, body=markup))
         if rendering.moved_to and rendering.characters < FEW_CHARACTERS and await self._would_leave(rendering):
-            finding = await self._record(visit, response.replace(status=302, headers={"Location": rendering.moved_to}))
-            finding.record.status = response.status
+            finding = await self._redirect(visit, response, rendering.moved_to)
         finding.record.rendered = True
+        return finding
+
+    async def _redirect(self, visit: Visit, response: Response, target: str) -> Finding:
+        finding = await self._record(visit, response.replace(status=302, headers={"Location": target}))
+        finding.record.status = response.status
         return finding
 
     async def _would_leave(self, rendering: "Rendering") -> bool:
@@ -121,6 +141,8 @@ class RenderMiddleware(FindingMiddleware):
             kept = await self._record(so_far.visit, response, refusal)
             if kept.record.outcome != "error":
                 return kept
+        if route_of(so_far.visit.url) and not so_far.record.rendered:  # nothing of this view was read
+            return await self._record(so_far.visit, response, refusal)
         so_far.record.fingerprint, so_far.record.detail = "", f"{INCOMPLETE} {refusal.detail}"
         if so_far.reading:
             so_far.reading.gist = ""  # every address of an application has the same shell, yet is not missing

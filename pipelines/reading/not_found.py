@@ -1,6 +1,7 @@
 """Signs that a page which answers 200 is a "not found" page."""
 
 import hashlib
+import itertools
 import re
 from urllib.parse import unquote, urlsplit
 
@@ -32,11 +33,12 @@ def _plain(text: str) -> str:
 
 
 def headline(content: Content) -> str:
-    """The title, main heading or only line of a short page, if it says nothing but "not found"."""
+    """The title, main heading or only line beside the links of a short page, if it says nothing but "not found"."""
     heading = next((block.text for block in content.blocks if block.kind == "h1"), "")
-    if len(content.blocks) == 1:
-        heading = content.blocks[0].text
-    for text in (*_TITLE_PARTS.split(content.title), heading):
+    line, lines = "", list(itertools.islice((block.text for block in content.blocks if not block.linked), 2))
+    if len(lines) == 1 or len(content.blocks) == 1:
+        line = lines[0] if lines else content.blocks[0].text
+    for text in (*_TITLE_PARTS.split(content.title), heading, line):
         if len(text) < 100 and _HEADLINE.fullmatch(_plain(text)):
             own = sum(block.text.count(" ") + 1 for block in content.blocks if block.linked * 2 < len(block.text))
             return text.strip() if own <= MAX_OWN_WORDS else ""

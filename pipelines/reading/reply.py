@@ -11,11 +11,13 @@ from catalog.content import Content, pack
 from pipelines.extractors import extract
 from pipelines.extractors.base import Source, Unsupported
 from pipelines.reading import not_found
+from pipelines.reading.gaps import Gaps, find_gaps
 from pipelines.reading.listings import read_listing
 from sites.private_keys import HOLDS_A_KEY, holds_private_key
 from sites.site import Site
 from sites.urls.logout import is_logout_text
 from sites.urls.presets import recognise
+from sites.urls.routes import shell_of
 
 REDIRECTING_REFRESH_SECONDS = 10
 MAX_PHRASES = 2000
@@ -40,6 +42,7 @@ class Reading(msgspec.Struct, kw_only=True):
     robots: list[str] = []
     redirect: str = ""  # the target of a prompt meta refresh
     has_scripts: bool = False
+    gaps: Gaps = Gaps()
     is_closed: bool = False
     asks_login: bool = False
     software: str = ""
@@ -93,6 +96,8 @@ def read(task: Task, site: Site) -> Reading:
         reading.software = recognise(source.body)
         reading.is_closed = b"</html" in source.body[-1000:].lower()
         reading.asks_login = reading.characters < SHORT_PAGE and bool(_PASSWORD_FIELD.search(source.body))
+        if content.has_scripts and site.render != "never":
+            reading.gaps = find_gaps(source.url, source.body, content)
         if content.refresh not in ("", source.url) and content.refresh_seconds <= REDIRECTING_REFRESH_SECONDS:
             reading.redirect = content.refresh
     return reading
@@ -122,7 +127,8 @@ def _sort_links(content: Content, reading: Reading) -> None:
 
 def _logout_links(content: Content, url: str) -> list[str]:
     """A link to the page itself only runs a script."""
-    return list({link.url: 0 for link in content.links if link.url != url and is_logout_text(link.text)})
+    itself = (url, shell_of(url))
+    return list({link.url: 0 for link in content.links if link.url not in itself and is_logout_text(link.text)})
 
 
 def _phrases(content: Content) -> set[int]:

@@ -23,6 +23,7 @@ from sites.config import Config
 from sites.errors import ConfigError
 from sites.site import Site
 from sites.urls.identity import Identity
+from sites.urls.routes import pages_behind, without_anchor
 from sites.urls.scope import place_of
 
 
@@ -111,7 +112,7 @@ def _checked(given: Sequence[str], config: Config, known: Container[str] = ()) -
     """A slip must not pass for a page that is now hidden, so one bad URL refuses them all."""
     urls = []
     for text in filter(None, (text.strip().strip("\ufeff<>") for text in given)):
-        url = text if text in known else as_url(text, config.sites).partition("#")[0]
+        url = text if text in known else without_anchor(as_url(text, config.sites))
         is_whole = "://" in text and " " not in url and (place_of(url) or url.startswith("file://"))
         if not (is_whole or url in known or any(may_hold(site, url) for site in config.sites.values())):
             step = "Give a whole URL, or the path of a file in a start folder. Nothing was changed."
@@ -133,7 +134,8 @@ def _pages_at(engine: Engine, config: Config, live: dict[str, Generation], url: 
                 pages = _behind_redirect(engine, live[name], site, url)
                 pages = pages or locate_in_any_case(engine, live[name], spellings)
             found += [(name, page) for page in pages]
-    return found
+    view = pages_behind(url)[-1]
+    return found if found or view == url else _pages_at(engine, config, live, view)
 
 
 def _behind_redirect(engine: Engine, live: Generation, site: Site, url: str) -> list[Located]:

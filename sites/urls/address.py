@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from sites.urls.hosts import port_suffix
+from sites.urls.routes import route_of
 
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_.~/-]*")
 _TRACKING = re.compile(
@@ -32,11 +33,12 @@ class Address(NamedTuple):
     host: str  # with the port, unless that is the scheme's own
     path: str
     parameters: list[str]  # each "name=value", or a name alone
+    route: str = ""  # such as "#/guide"
 
     def __str__(self) -> str:
         # The sort is stable: the order of one name's values can matter.
         query = "&".join(sorted(self.parameters, key=lambda parameter: parameter.partition("=")[0]))
-        return f"{self.scheme}://{self.host}{self.path}{'?' if query else ''}{query}"
+        return f"{self.scheme}://{self.host}{self.path}{'?' if query else ''}{query}{self.route}"
 
 
 def parse(url: str) -> Address | None:
@@ -47,7 +49,8 @@ def parse(url: str) -> Address | None:
     except ValueError:
         return None
     parameters = [_parameter(parameter) for parameter in parts.query.split("&") if parameter]
-    return Address(parts.scheme, host, _path(parts.path), [p for p in parameters if not _is_noise(p)])
+    parameters = [parameter for parameter in parameters if not _is_noise(parameter)]
+    return Address(parts.scheme, host, _path(parts.path), parameters, _route(url) if parts.fragment else "")
 
 
 def without_session(url: str) -> str:
@@ -76,6 +79,12 @@ def _path(path: str) -> str:
     if not _PLAIN_PATH.fullmatch(path):
         path = "/".join(_escape(segment, "!$&'()*+,;=:@") for segment in _SESSION_IN_PATH.sub("", path).split("/"))
     return (_without_dots(path) if "/." in path else path) or "/"
+
+
+def _route(url: str) -> str:
+    path, _, query = route_of(url)[1:].partition("?")
+    kept = "&".join(_parameter(parameter) for parameter in query.split("&") if parameter and not _is_noise(parameter))
+    return route_of(f"#{_escape(path, '/!')}?{kept}")
 
 
 def _without_dots(path: str) -> str:

@@ -35,11 +35,12 @@ class Identity:
         return self._decide(url)[1]
 
     def _decide(self, url: str) -> tuple[str, str | None]:
-        url = url.partition("#")[0]
-        if (address := parse(url)) is None:
+        address, url = parse(url), url.partition("#")[0]
+        if address is None:
             return url, None
         if matches := [match for rule in self._patterns if (match := search(rule, url, regex.IGNORECASE))]:
-            return f"{address.host} {_captured(matches)}", " and ".join(match.re.pattern for match in matches)
+            patterns = " and ".join(match.re.pattern for match in matches)
+            return f"{address.host} {_captured(matches)}{address.route}", patterns
         if address.scheme == "file":  # files with two names are two files
             return str(address), None
         rule = None

@@ -22,7 +22,7 @@ _IN_TEXT = re.compile(
 
 def is_logout_url(url: str) -> bool:
     parts = urlsplit(url)
-    for part in _PARTS.split(unquote(f"{parts.path}?{parts.query}")):
+    for part in _PARTS.split(unquote(f"{parts.path}?{parts.query}/{parts.fragment}")):
         words = re.findall(r"[a-z0-9]+", _WORD_START.sub(" ", _PROGRAM.sub("", part[:100])).lower())
         if _IN_URL.fullmatch(" ".join(words)):
             return True

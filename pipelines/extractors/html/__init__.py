@@ -12,6 +12,7 @@ from pipelines.extractors.html.cloaked import may_have_cloaked_addresses, restor
 from pipelines.extractors.html.declarations import read_declarations, read_refresh
 from pipelines.extractors.html.flex import may_have_flex, part_flex_items
 from pipelines.extractors.html.nesting import check_nesting
+from pipelines.extractors.html.routes import add_routes
 from pipelines.extractors.html.shadow import expose_shadows, fill_slots, may_have_shadows
 from pipelines.extractors.html.spans import without_plain_spans
 from pipelines.extractors.html.steering import Steering
@@ -48,6 +49,7 @@ def extract_html(source: Source, site: Site) -> Content:
     addresses = Addresses(source.url, walk.base, encoding, root_of_file(site, source.url))
     content = Content("html", blocks=walk.writer.blocks, links=addresses.resolve_links(walk.writer.links))
     content.masked = walk.writer.masked
+    add_routes(source.url, content)
     read_declarations(tree, walk.declarations, walk.labelled, addresses, content)
     read_refresh(source.refresh, addresses, content)  # a browser obeys the header before the tag
     return content

@@ -60,8 +60,8 @@ class Addresses:
                 url = urls[address] = self.resolve(address)
             if url:
                 link.url = url
-                if fragment:
-                    link.fragment = unquote(fragment.rstrip(_EDGES))
+                if fragment := fragment.rstrip(_EDGES):  # what may be a route keeps its escapes
+                    link.fragment = fragment if fragment[0] in "/!" else unquote(fragment)
                 resolved.append(link)
         return resolved
 

@@ -173,7 +173,7 @@ class Walk:
             return False
         link = Link(address, nofollow=_is_nofollow(attributes)) if "rel" in attributes else Link(address)
         # A link within the page only marks its text as link text.
-        self.writer.open_link(link, address[:1] != "#" or bool(self.base))
+        self.writer.open_link(link, address[:1] != "#" or address[1:2] in ("/", "!") or bool(self.base))
         return True
 
     def _close_link(self, following: LexborNode | None) -> None:
