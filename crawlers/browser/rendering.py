@@ -1,6 +1,7 @@
 """Render one page: open it, scroll it, wait until its scripts are done, and read it. Every wait is bounded."""
 
 import asyncio
+import html
 import time
 from dataclasses import dataclass
 from importlib.resources import files
@@ -63,6 +64,7 @@ async def render(chromium: Chromium, network: Network, response: Response) -> Re
         traffic.end()
     if not isinstance(markup, str) or len(body := markup.encode(errors="replace")) > network.crawl.max_bytes:
         raise too_large(site.max_megabytes)
+    body += "".join(f'<embed src="{html.escape(url)}">' for url in traffic.documents).encode()
     return Rendering(body, characters, traffic.moved_to, traffic.data, traffic.own_failure, traffic.other_failure)
 
 

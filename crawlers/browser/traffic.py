@@ -37,6 +37,7 @@ class Traffic:
         self.answered = 0  # loads that have ended
         self.moved_to = ""  # where a script tried to send the visitor
         self.data: set[str] = set()  # the places on the page's own origin from which it loaded any
+        self.documents: list[str] = []  # the PDFs that it loaded, as a viewer does
         self.own_failure = self.other_failure = ""  # something that may load next time did not
 
     async def answer(self, route: Route) -> None:
@@ -121,8 +122,10 @@ class Traffic:
         self._bytes += len(response.body)
         if response.status in (429, 500, 502, 503, 504):
             self._note_failure(asked, f"The server answered {response.status}.")
-        elif asked.resource_type in _DATA and asked.method == "GET" and origin_of(asked.url) == self._origin:
-            if response.status == 200 and response.body and not _type(response).startswith("image/"):
+        elif asked.resource_type in _DATA and asked.method == "GET" and response.status == 200 and response.body:
+            if response.body.startswith(b"%PDF-"):
+                self.documents.append(asked.url)
+            elif origin_of(asked.url) == self._origin and not _type(response).startswith("image/"):
                 self.data.add(str(place_of(asked.url)))
         return response
 

@@ -44,7 +44,8 @@ def find_gaps(url: str, body: bytes, content: Content) -> Gaps:
     own = 0
     for block in content.blocks:
         if block.linked < len(block.text) and not _IN_SURROUNDINGS.search(block.container):
-            if (own := own + len(block.text) - block.linked) >= ENOUGH_CHARACTERS:
+            own += len(block.text) - block.linked
+            if own >= ENOUGH_CHARACTERS:
                 return Gaps()
     tree = LexborHTMLParser(body)
     signs = [node.tag or "" for node in tree.css(_MOUNTS) if _is_empty(node)]

@@ -35,6 +35,6 @@ def link_to(url: str, anchor: str) -> str:
 
 
 def pages_behind(link: str) -> list[str]:
-    """The URLs that a link to a place in a page may stand for, the likeliest first. `#/guide?id=setup` may be either."""
+    """The URLs that a link to a place in a page may stand for, the likeliest first. `#/a?id=setup` may be either."""
     shell, route = shell_of(link), route_of(link)
     return list(dict.fromkeys([shell + route, shell + route_of(_MAY_BE_ANCHOR.sub("", route))]))

@@ -11,11 +11,13 @@ from pipelines.extractors.html.addresses import Addresses
 from pipelines.extractors.html.cloaked import may_have_cloaked_addresses, restore_addresses
 from pipelines.extractors.html.declarations import read_declarations, read_refresh
 from pipelines.extractors.html.flex import may_have_flex, part_flex_items
+from pipelines.extractors.html.jumps import jump_links
 from pipelines.extractors.html.nesting import check_nesting
 from pipelines.extractors.html.routes import add_routes
 from pipelines.extractors.html.shadow import expose_shadows, fill_slots, may_have_shadows
 from pipelines.extractors.html.spans import without_plain_spans
 from pipelines.extractors.html.steering import Steering
+from pipelines.extractors.html.viewers import embedded_documents, look_through_viewers
 from pipelines.extractors.html.walk import Walk
 from sites.folders import root_of_file
 from sites.site import Site
@@ -47,8 +49,10 @@ def extract_html(source: Source, site: Site) -> Content:
     walk.run()
 
     addresses = Addresses(source.url, walk.base, encoding, root_of_file(site, source.url))
-    content = Content("html", blocks=walk.writer.blocks, links=addresses.resolve_links(walk.writer.links))
+    written = [*walk.writer.links, *jump_links(walk.controls), *embedded_documents(tree, markup)]
+    content = Content("html", blocks=walk.writer.blocks, links=addresses.resolve_links(written))
     content.masked = walk.writer.masked
+    look_through_viewers(content.links)
     add_routes(source.url, content)
     read_declarations(tree, walk.declarations, walk.labelled, addresses, content)
     read_refresh(source.refresh, addresses, content)  # a browser obeys the header before the tag

@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from catalog.content import Link
 from pipelines.extractors.html import elements
 from pipelines.extractors.html.containers import Container
+from pipelines.extractors.html.jumps import is_script
 from pipelines.extractors.html.steering import Steering
 from pipelines.extractors.html.visibility import Attributes, Visibility, class_hides, class_matters, is_styled_as_block
 from pipelines.extractors.html.writer import MAX_LINK_TEXT, ROW_START, Writer, tidy
@@ -32,6 +33,7 @@ class Walk:
         self.writer = Writer()
         self.declarations: list[LexborNode] = []
         self.labelled: list[LexborNode] = []  # the elements that may mark up a date
+        self.controls: list[tuple[LexborNode, bool]] = []  # those that may lead on, and whether their text is shown
         self.base = ""
         self._tree = tree
         self._steering = steering
@@ -87,7 +89,7 @@ class Walk:
     def _open_simple_link(self, node: LexborNode, attributes: Attributes) -> _Ending | None:
         if "class" in attributes and class_hides(attributes["class"] or ""):
             return self._open(node, "a", attributes)
-        return _LINK_END if self._open_link(attributes) else None
+        return _LINK_END if self._open_link(node, attributes) else None
 
     def _open(self, node: LexborNode, tag: str, attributes: Attributes) -> _Ending | None:
         writer = self.writer
@@ -107,7 +109,7 @@ class Walk:
         elif tag == "a":
             if (name := attributes.get("name")) and self._reading:
                 writer.add_id(name)
-            if self._open_link(attributes):
+            if self._open_link(node, attributes):
                 flags |= _LINK
         elif tag in elements.BOXES or (tag == "sup" and node.first_child and node.first_child.tag == "a"):
             flags |= _BOX
@@ -129,6 +131,8 @@ class Walk:
         if _NO_SNIPPET in attributes:
             flags |= _MASK
             writer.open_mask()
+        if "onclick" in attributes or "data-href" in attributes:
+            self._add_control(node)
         return (flags, container, kind, len(writer.runs)) if flags else None
 
     def _steer(self, node: LexborNode, tag: str, attributes: Attributes) -> int:
@@ -168,9 +172,11 @@ class Walk:
         elif attributes.get("role") == "heading":
             writer.kind = elements.KINDS.get(f"h{attributes.get('aria-level')}", "h2")
 
-    def _open_link(self, attributes: Attributes) -> bool:
+    def _open_link(self, node: LexborNode, attributes: Attributes) -> bool:
         if "href" not in attributes or (address := attributes["href"] or "").startswith(_CONTACT_SCHEMES):
             return False
+        if address[10:11] == ":" and is_script(address) and "onclick" not in attributes:
+            self._add_control(node)
         link = Link(address, nofollow=_is_nofollow(attributes)) if "rel" in attributes else Link(address)
         # A link within the page only marks its text as link text.
         self.writer.open_link(link, address[:1] != "#" or address[1:2] in ("/", "!") or bool(self.base))
@@ -181,6 +187,11 @@ class Walk:
         # Links that touch are set apart by a style sheet.
         if following is not None and following.tag == "a":
             self.writer.runs.append(" ")
+
+    def _add_control(self, node: LexborNode) -> None:
+        self.controls.append(
+            (node, self._reading and not self.writer.is_masking and _NO_SNIPPET not in node.attributes)
+        )
 
     def _add_embed(self, tag: str, attributes: Attributes) -> None:
         if address := attributes.get(elements.EMBEDS[tag]):
@@ -232,8 +243,11 @@ class Walk:
             self.writer.links.append(Link(attributes["href"] or "", text, nofollow=_is_nofollow(attributes)))
         elif tag == "base":
             self.base = self.base or node.attributes.get("href") or ""
-        elif tag in ("input", "select", "textarea") and self.writer.runs:
-            self.writer.runs.append(" ")
+        elif tag in ("input", "select", "textarea"):
+            if self.writer.runs:
+                self.writer.runs.append(" ")
+            if tag == "select" or "onclick" in node.attributes:
+                self._add_control(node)
 
     def _break_line(self) -> None:
         """Two breaks in a row end a paragraph. In a footer one does, so that a page's date stays out of the address."""
@@ -247,6 +261,8 @@ class Walk:
 
     def _meet_image(self, node: LexborNode) -> None:
         attributes = node.attributes
+        if "onclick" in attributes:
+            self._add_control(node)
         flags = self._steer(node, "img", attributes)
         if _NO_SNIPPET in attributes:
             flags |= _MASK

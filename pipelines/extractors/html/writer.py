@@ -53,6 +53,10 @@ class Writer:
         self._open_masks = 0
         self._mask_edges: list[int] = []  # the runs at which masked text starts and ends, in turn
 
+    @property
+    def is_masking(self) -> bool:
+        return self._open_masks > 0
+
     def add_id(self, name: str) -> None:
         # Browsers go to the first element of a name.
         if name in self._seen_ids or len(name) > _MAX_ID:

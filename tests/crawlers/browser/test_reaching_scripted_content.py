@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.installation import Installation
+from tests.support.pdfs import lines, pdf
 from tests.support.web import Response, WebSite, file, moved, page
 
 MENU = "<nav>" + "".join(f'<a href="/hall/{number}">Hall {number}</a> ' for number in range(12)) + "</nav>"
@@ -45,11 +46,16 @@ def zoo():
             "/waits": served(
                 TALL, f"onscroll = () => {at_end} && setTimeout(() => document.body.append(' ocelot'), 700)"
             ),
+            "/reader": page("<canvas></canvas><script>fetch('/get?id=' + 7)</script>"),
             "/short": served('<div id="box"></div>', "box.addEventListener('scroll', () => box.innerText = 'bilby')"),
         }
     )
     web |= {"/old": moved("/older/"), "/older/": router({"/": "Index", "/birds": "kiwi eggs"}, "#!")}
-    web |= {"/plain": page("caracal"), "/new": page("wombat")}
+    web |= {
+        "/plain": page("caracal"),
+        "/new": page("wombat"),
+        "/get?id=7": file(pdf(lines("numbat")), "application/pdf"),
+    }
     words = {"/more?0": "aardvark", "/more?1": "pangolin"}
     web.fallback = lambda seen: (
         file(f'<p style="height: 2000px">{words.get(seen.path, "Older")}</p>')
@@ -83,6 +89,7 @@ def crawled(tmp_path_factory, module_engine):
         ("aardvark pangolin", "/feed"),
         ("ocelot", "/waits"),
         ("bilby", "/short"),
+        ("numbat", "/get?id=7"),
     ],
 )
 def test_what_a_visitor_reaches_is_found(crawled, word, path):
