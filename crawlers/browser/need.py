@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cachetools import LRUCache
 from selectolax.lexbor import LexborHTMLParser
@@ -11,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from catalog.content import unpack
 from pipelines.reading.reply import Reading
 from sites.robots import forbidding
+from sites.urls.routes import route_of, shell_of
 
 FEW_CHARACTERS, FEW_LINKS = 200, 10
 TRIALS = 3  # of one kind of page, before its scripts count as adding nothing
@@ -60,7 +62,22 @@ def additions(fetched: Reading, rendered: Reading, data: Iterable[str]) -> dict[
     return {hash(text): len(text) for text in texts} | dict.fromkeys(map(hash, addresses), LINK_CHARACTERS)
 
 
-def kind_of(reading: Reading, body: bytes) -> str:
+class Kind(NamedTuple):
+    """Pages whose scripts are likely to behave alike."""
+
+    name: str
+    is_promising: bool = False
+
+
+def kinds_of(url: str, reading: Reading, body: bytes) -> list[Kind]:
+    """The slides of a talk are many routes to one page's text, and a menu's `#!/cart` is one route on every page."""
+    code = _code_of(reading, body)
+    if route := route_of(url):
+        return [Kind(shell_of(url), is_promising=True), Kind(code + route)]
+    return [Kind(code, reading.gaps.waits and reading.gaps.own_characters < FEW_CHARACTERS)]
+
+
+def _code_of(reading: Reading, body: bytes) -> str:
     """Equal for pages with the same code and the same gaps, whatever the ids, tokens and texts in their scripts."""
     names = set(reading.gaps.names)
     for script in LexborHTMLParser(body).css("script:not([type*=json])"):
@@ -82,15 +99,15 @@ class IdleScripts:
     """Learns during a crawl which scripts add nothing, as for analytics, or the same to every page, as a banner."""
 
     def __init__(self) -> None:
-        self._kinds = LRUCache[str, _Trials](MAX_KINDS)
+        self._kinds = LRUCache[Kind, _Trials](MAX_KINDS)
 
-    def are_idle(self, kind: str, *, patient: bool = False) -> bool:
+    def are_idle(self, kind: Kind) -> bool:
         trials = self._kinds.get(kind)
         if trials is None or trials.are_useful:
             return False
-        return trials.count >= (MORE_TRIALS if patient or trials.common else TRIALS)
+        return trials.count >= (MORE_TRIALS if kind.is_promising or trials.common else TRIALS)
 
-    def observe(self, kind: str, added: Mapping[int, int], own_characters: int = 0) -> None:
+    def observe(self, kind: Kind, added: Mapping[int, int], own_characters: int = 0) -> None:
         trials = self._kinds.setdefault(kind, _Trials(added))
         both = {**trials.common, **added}
         trials.common = {name: weight for name, weight in trials.common.items() if name in added}

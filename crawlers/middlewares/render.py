@@ -9,7 +9,7 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
 from crawlers.browser.browser import Browser, NoBrowser
-from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, additions, is_shell, kind_of, may_need_browser
+from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, additions, is_shell, kinds_of, may_need_browser
 from crawlers.frontier.visits import Finding, Visit, header
 from crawlers.middlewares.base import FindingMiddleware
 from crawlers.middlewares.cookies import CookiesMiddleware
@@ -64,14 +64,12 @@ class RenderMiddleware(FindingMiddleware):
         return await self._redirect(finding.visit, response, shell_of(url))
 
     async def _in_turn(self, finding: Finding, reading: Reading, response: Response) -> Finding:
-        visit, is_route = finding.visit, bool(route_of(finding.visit.url))
-        kind = shell_of(visit.url) if is_route else kind_of(reading, response.body)
-        is_needed = is_shell(reading, response.body) or (self.site.render == "always" and not is_route)
+        visit, route = finding.visit, route_of(finding.visit.url)
+        is_needed = is_shell(reading, response.body) or (self.site.render == "always" and not route)
         was_rendered = bool(visit.prior and visit.prior.rendered)
-        patient = is_route or (reading.gaps.waits and reading.gaps.own_characters < FEW_CHARACTERS)
+        kinds = kinds_of(visit.url, reading, response.body)
         async with self._turns:
-            # The slides of a talk, or the entries of an API's reference, may be a thousand routes to one text.
-            if self._idle.are_idle(kind, patient=patient) and not was_rendered and (is_route or not is_needed):
+            if any(map(self._idle.are_idle, kinds)) and not was_rendered and (route or not is_needed):
                 return await self._as_served(finding, response)
             rendering = await self._render(finding, response)
         rendered = await self._find(visit, response, rendering)
@@ -82,7 +80,8 @@ class RenderMiddleware(FindingMiddleware):
         if failure:
             return await self._after_failure(rendered, response, Refusal("error", failure))
         if rendered.reading:
-            self._idle.observe(kind, added, 0 if is_route else reading.gaps.own_characters)
+            for kind in kinds:
+                self._idle.observe(kind, added, 0 if route else reading.gaps.own_characters)
         return rendered if gained or added or is_needed else await self._as_served(finding, response)
 
     async def _render(self, finding: Finding, response: Response) -> "Rendering":

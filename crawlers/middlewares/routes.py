@@ -19,7 +19,7 @@ FRESH_SECONDS = 60  # a page may hold a token that expires
 class RoutesMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._shells = TTLCache[str, asyncio.Future[Response]](MAX_SHELLS, FRESH_SECONDS)
+        self._shells: TTLCache[str, asyncio.Future[Response]] = TTLCache(MAX_SHELLS, FRESH_SECONDS)
 
     async def process_request(self, request: Request) -> Response | None:
         if not (route := route_of(request.url)) or not visit_of(request):

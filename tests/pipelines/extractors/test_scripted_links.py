@@ -59,7 +59,7 @@ def test_a_control_that_acts_or_names_no_whole_address_is_no_link(markup):
 def test_only_the_shown_label_of_a_control_names_its_target():
     go = """onclick="location = '/a'" """
     markup = f"<button {go}>Map</button><div {go}>A card</div><p data-nosnippet><button {go}>Price</button></p>"
-    markup += f"<p hidden><button {go}>Old</button></p><button {go}>On <i data-nosnippet>Price</i></button>"
+    markup += f"<p data-siteseek-ignore><button {go}>Old</button></p><button {go}>On <i data-nosnippet>X</i></button>"
     assert [link.text for link in read(markup).links] == ["Map", "", "", "", ""]
 
 
