@@ -75,7 +75,7 @@ def synonym() -> ResponseReturnValue:
 @blueprint.post("/pin")
 def pin() -> ResponseReturnValue:
     text, url = query_log.logged_form(request.form["q"]), request.form["url"].strip()
-    if not (found := page_text(current().engine, _generations(), url.partition("#")[0])):
+    if not (found := page_text(current().engine, _generations(), url)):
         return _query_page(text, url=ValueError("no indexed page has this URL; Inspect says why")), 400
 
     if not _would_be_pinned(text, found):

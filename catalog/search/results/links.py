@@ -12,6 +12,7 @@ from urllib.parse import quote
 import regex
 
 from catalog.language import words
+from sites.urls.routes import link_to
 
 NEAR = 300  # characters after an anchor, or the page's top, that are in view with it
 FEW, MANY = 4, 12  # words; the more there are, the likelier the page breaks a line or has a picture among them
@@ -76,9 +77,8 @@ def _may_name_words(page: Mapping[str, Any]) -> bool:
 
 def _link(url: str, anchor: str, fragment: str = "") -> str:
     directive = f":~:text={fragment}" if fragment else ""
-    if "#" in url:  # the route of a single-page application
-        return url + directive
-    return f"{url}#{quote(anchor, safe='=/?:@!$&()*+,;')}{directive}" if anchor or directive else url
+    link = link_to(url, anchor)
+    return f"{link}#{directive}" if directive and "#" not in link else link + directive
 
 
 def _fragment(lines: Sequence[str], at: int, before: str) -> str:

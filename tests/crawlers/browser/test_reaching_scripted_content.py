@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from catalog.index.door import visible_generations
+from catalog.search import page_text
 from tests.support.installation import Installation
 from tests.support.pdfs import lines, pdf
 from tests.support.web import Response, WebSite, file, moved, page
@@ -102,6 +104,14 @@ def test_what_a_visitor_reaches_is_found(crawled, word, path):
 )
 def test_why_explains_a_route(crawled, path, outcome):
     assert crawled.owner.why(crawled.web.url + path).outcome == outcome
+
+
+@pytest.mark.parametrize(("word", "link"), [("quokka", "/manual/#/feeding?id=care"), ("ibis", "/manual/#/?id=care")])
+def test_a_link_into_a_view_is_written_as_the_view_writes_it_and_leads_back_to_its_text(crawled, word, link):
+    owner = crawled.owner
+    found = owner.json("search", word)["hits"][0]["link"]
+    assert found.partition(":~:")[0] == crawled.web.url + link
+    assert word in page_text(owner.engine, visible_generations(owner.engine, owner.config.sites, None), found).text
 
 
 def test_the_views_of_a_page_share_a_request_and_an_endless_feed_ends(crawled):
