@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
-from importlib.metadata import version
 from typing import TYPE_CHECKING, TypeVar
 
 from catalog.engine.client import Engine
 from catalog.history.runs import Run
 from catalog.index.store import Record, Store, Sweeps
+from crawlers.fetching.plain import user_agent
 from crawlers.fetching.readers import Readers
 from crawlers.frontier.endless import EndlessSpaces
 from crawlers.frontier.facts import Facts
@@ -19,7 +19,6 @@ from pipelines.reading.fetched import Refusal, Reply
 from pipelines.reading.recording import Recorder
 from pipelines.reading.reply import Reading, Task
 from pipelines.scoping import scope_of
-from sites.site import Site
 from sites.urls.identity import Identity
 
 if TYPE_CHECKING:
@@ -27,10 +26,6 @@ if TYPE_CHECKING:
     from crawlers.crew.member import Member
 
 Result = TypeVar("Result")
-
-
-def user_agent(site: Site) -> str:
-    return site.user_agent or f"Siteseek/{version('siteseek')} (site search crawler)"
 
 
 class Crawl:

@@ -9,7 +9,7 @@ from catalog.engine import indices, reads
 from catalog.engine.client import Engine, EngineError
 from sites.errors import SiteseekError
 
-MAX_WAITING = 5000
+MAX_WAITING = 20_000
 KEPT_PROBLEMS = 200
 
 

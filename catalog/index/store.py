@@ -146,6 +146,15 @@ class Store:
         found = reads.search_if_present(self.engine, self.index, body)
         return [_record(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
 
+    def listings(self, since: int, limit: int) -> list[Record]:
+        """The sitemaps and feeds that were read, nearest to the start first, without their pages."""
+        wanted = [{"term": {"kind": "listing"}}, {"terms": {"type": ["sitemap", "feed"]}}]
+        query = {"bool": {"filter": [*wanted, {"range": {"sweep": {"gte": since}}}]}}
+        source = ["key", "url", "type", "depth", "listings"]
+        body = {"query": query, "size": limit, "sort": ["depth", "url"], "_source": source}
+        found = reads.search_if_present(self.engine, self.index, body)
+        return [_record(hit["_source"]) for hit in found["hits"]["hits"]] if found else []
+
     def forget(self, before_sweep: int, checked_before: datetime) -> None:
         """Drop the records of URLs that nothing has led to for a long time."""
         old = [{"range": {"sweep": {"lt": before_sweep}}}, {"range": {"checked": {"lt": checked_before}}}]

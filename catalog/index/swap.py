@@ -7,7 +7,7 @@ import msgspec
 
 from catalog.engine import indices
 from catalog.engine.client import Engine, EngineDown, EngineError
-from catalog.history import refreshes
+from catalog.history import refreshes, watched
 from catalog.history.runs import forget_runs
 from catalog.index import building, hidden
 from catalog.index.generations import Generation, generations_of, live_generation, live_generations, site_pattern
@@ -127,6 +127,7 @@ def remove_site(engine: Engine, site: str) -> list[str]:
     """Delete a site's generations, store and runs. Returns the names of the indices that there were."""
     with Lease(engine, site, "removal") as lease, sole_writer(lease):
         refreshes.forget(engine, site)
+        watched.forget(engine, site)
         store = Store(engine, site)
         targets, params = f"{site_pattern(engine, site)},{store.index}", {"ignore_unavailable": True}
         found = sorted(engine.request("GET", f"/{targets}/_alias", params=params, missing_ok=True) or {})

@@ -16,8 +16,8 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Headers, Response
 
 from crawlers.browser.reach import is_public, reach_of, resolve
-from crawlers.crawl import user_agent
 from crawlers.fetching.credentials import Credentials
+from crawlers.fetching.plain import user_agent
 from crawlers.fetching.unpacking import BrokenStream, unpacked
 from crawlers.middlewares.base import crawl_of
 from pipelines.reading.fetched import Refusal, too_large

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import aiohttp
 
-from crawlers.crawl import user_agent
+from crawlers.fetching.plain import session_for
 from pipelines.scoping import scope_of
 from sites.errors import SiteseekError
 from sites.folders import folders_of
 from sites.robots import MAX_BYTES, RobotsTxt
 from sites.settings.crawl import is_web
 from sites.site import Site
-from sites.tls import tls_context
 from sites.urls.links import absolute
 from sites.urls.scope import origin_of
 
@@ -44,13 +43,7 @@ def _try_folder(site: Site, path: Path) -> str:
 
 async def _try_url(site: Site, url: str) -> str:
     scope = scope_of(site)
-    async with aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(ssl=tls_context(site.ca_file)),
-        cookie_jar=aiohttp.CookieJar(unsafe=True),
-        headers={"User-Agent": user_agent(site)},
-        timeout=aiohttp.ClientTimeout(total=site.timeout),
-        trust_env=True,
-    ) as session:
+    async with session_for(site, site.timeout) as session:
         for _ in range(MAX_REDIRECTS):
             if refusal := scope.link_refusal(url):
                 raise SiteseekError(f"{url} would not be fetched. {refusal} Change start, or the rule.")

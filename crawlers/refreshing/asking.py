@@ -1,7 +1,7 @@
 """Ask for pages to be refreshed, and learn what became of them. Scrapy is not imported."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -12,7 +12,7 @@ from pipelines.explain.why import as_url, may_hold, why
 from pipelines.scoping import scope_of
 from sites.config import Config
 from sites.errors import ConfigError
-from sites.urls.scope import MAX_URL_LENGTH
+from sites.urls.scope import MAX_URL_LENGTH, Scope
 
 MAX_URLS = 100  # in one request
 
@@ -57,6 +57,13 @@ def ask(engine: Engine, config: Config, given: Sequence[str], *, force: bool = F
         if urls := [each.url for each in asked if each.is_queued and name in each.sites]:
             refreshes.add(engine, name, urls, force=force)
     return asked
+
+
+def offer(engine: Engine, name: str, scope: Scope, urls: Iterable[str]) -> int:
+    """Queue those that belong to the site, for a source that may name anything. Returns their number."""
+    if own := [url for url in dict.fromkeys(map(scope.at_home, urls)) if not scope.link_refusal(url)]:
+        refreshes.add(engine, name, own)
+    return len(own)
 
 
 def is_waiting(engine: Engine, asked: Sequence[Asked]) -> bool:

@@ -9,28 +9,23 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from catalog.engine.client import Engine
-from catalog.history.runs import Run
 from catalog.index import hidden, overruling
 from catalog.index.store import Record
-from crawlers.crawl import Crawl
 from crawlers.frontier.visits import Finding, Visit
 from crawlers.frontier.waiting import Frontier
+from crawlers.refreshing.errand import Errand
 from crawlers.spiders.site import SiteSpider
 from pipelines.reading.fetched import Refusal
+from sites.config import Config
 from sites.errors import SiteseekError
 
 MAX_NEW_PAGES = 20  # that links lead to, for one batch of pages
 MAX_MINUTES = 10
 
 
-class FewPages(Crawl):
-    """The run is never stored, and the site's lease is not taken. It blocks while it reads the store."""
-
-    def __init__(self, engine: Engine, run: Run, urls: Collection[str]) -> None:
-        super().__init__(engine, run)
-        self.earlier = self.store.sweeps()
-        for start, target in self.earlier.moves:
-            self.scope.follow_start(start, target)
+class FewPages(Errand):
+    def __init__(self, engine: Engine, config: Config, name: str, urls: Collection[str], *, force: bool) -> None:
+        super().__init__(engine, config, name, force=force)
         self.findings: dict[str, Finding] = {}
         self.hidden = hidden.read(engine).keys_under(self.site)
         self.frontier = _NewLinks(self)
@@ -40,10 +35,6 @@ class FewPages(Crawl):
         for key, url in self.asked.items():
             if not self.scope.refusal(url) and (visit := self._visit(url, key)):
                 self.frontier.offer(visit)
-
-    @property
-    def sweep(self) -> int:
-        return self.earlier.latest
 
     def recall(self, keys: Collection[str]) -> None:
         """What is no part of the site any more, or was crawled for another audience, is no copy to keep."""

@@ -6,14 +6,11 @@ import itertools
 import logging
 import os
 from collections.abc import Awaitable, Callable, Collection
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from catalog.engine.client import Engine, EngineError
-from catalog.engine.connect import own_urls
 from catalog.history import refreshes
 from catalog.history.refreshes import Wish
-from catalog.history.runs import Run
 from catalog.index.lease import Lease, LeaseLost, SiteBusy
 from crawlers.fetching.readers import extraction_pool
 from crawlers.jobs.begin_and_end import describe
@@ -25,7 +22,9 @@ from sites.config import Config
 if TYPE_CHECKING:
     from scrapy.crawler import AsyncCrawlerProcess
 
+    from crawlers.crawl import Crawl
     from crawlers.refreshing.visiting import FewPages
+    from crawlers.spiders.site import SiteSpider
 
 logger = logging.getLogger(__name__)
 
@@ -53,18 +52,18 @@ class Worker:
                 logger.warning("A refresh of %s changed nothing: %s", name, problem)
             await asyncio.to_thread(refreshes.finish, engine, name, batch, problems)
 
+    async def crawl(self, spider: "type[SiteSpider]", crawl: "Crawl") -> None:
+        await self._process.crawl(spider, crawl=crawl)
+        if crawl.error:
+            raise crawl.error
+
     async def _refresh(
         self, engine: Engine, config: Config, name: str, batch: dict[str, Wish], force: bool
     ) -> dict[str, str]:
         from crawlers.refreshing.visiting import FewPages, FewPagesSpider
 
-        settings = config.sites_to_crawl([name])[name].model_dump_json(exclude_defaults=True)
-        run = Run(id="", site=name, settings=settings, force=force, created=datetime.now(UTC))
-        run.own_urls = own_urls(config)
-        crawl = await asyncio.to_thread(FewPages, engine, run, batch.keys())
-        await self._process.crawl(FewPagesSpider, crawl=crawl)
-        if crawl.error:
-            raise crawl.error
+        crawl = await asyncio.to_thread(FewPages, engine, config, name, batch.keys(), force=force)
+        await self.crawl(FewPagesSpider, crawl)
         return await asyncio.to_thread(_publish, crawl, batch.keys())
 
 

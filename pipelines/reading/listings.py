@@ -33,6 +33,8 @@ class Listing:
     type: str
     pages: dict[str, str] = field(default_factory=dict)  # each URL, and its date or ""
     listings: list[str] = field(default_factory=list)
+    # For both kinds of URL, what changes when the file does: its date, believed or not, then a digest of a feed's entry
+    stamps: dict[str, str] = field(default_factory=dict)
 
 
 def read_listing(source: Source, max_bytes: int, *, expected: bool) -> Listing | None:
@@ -84,10 +86,11 @@ def _sitemap(base: str, text: str, kind: str) -> Listing:
     listing = Listing("sitemap")
     for entry in entries:
         if entry.get("loc") and (url := absolute(base, entry["loc"])):
+            listing.stamps[url] = _date(entry.get("lastmod", ""))
             if entry["kind"] == "sitemap":
                 listing.listings.append(url)
             else:
-                listing.pages[url] = _date(entry.get("lastmod", ""))
+                listing.pages[url] = listing.stamps[url]
     for address in list(dict.fromkeys(_TRANSLATION.findall(text)))[:MAX_URLS] if "hreflang" in text else ():
         if url := absolute(base, _unescaped(address)):
             listing.pages.setdefault(url, "")
@@ -132,6 +135,9 @@ def _feed(base: str, body: bytes) -> Listing:
                 # An entry that leads to a place in a page, as a comment does, says nothing of the page's age.
                 is_its_date = (link in own or link == entry.get("link")) and "#" not in link
                 listing.pages[url] = max(listing.pages.get(url, ""), date if is_its_date and date < latest else "")
+                said = [listing.stamps.get(url), date, *map(entry.get, ("title", "summary"))]
+                said += [part.get("value") for part in entry.get("content", ())]
+                listing.stamps[url] = f"{listing.pages[url]} {zlib.crc32(ascii(said).encode())}"
     if len(dates := set(listing.pages.values()) - {""}) == 1 and len(feed.entries) > 1 and max(dates) >= _day(-1):
         listing.pages = dict.fromkeys(listing.pages, "")  # the time at which the feed was made
     return listing

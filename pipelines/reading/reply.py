@@ -39,6 +39,7 @@ class Reading(msgspec.Struct, kw_only=True):
     logout_links: list[str] = []
     listings: list[str] = []
     link_dates: list[tuple[str, str]] = []
+    stamps: dict[str, str] = {}
     robots: list[str] = []
     redirect: str = ""  # the target of a prompt meta refresh
     has_scripts: bool = False
@@ -58,6 +59,7 @@ class Task(msgspec.Struct, kw_only=True):
     canonical: str = ""  # from the Link header
     alternates: dict[str, str] = {}  # from the same
     phrases: bool = False
+    stamps: bool = False
     refuse_keys: bool = False  # a folder holds files that nobody chose to publish
 
 
@@ -65,9 +67,9 @@ def read(task: Task, site: Site) -> Reading:
     source = task.source
     if listing := read_listing(source, int(site.max_megabytes * 2**20), expected=task.listing):
         dates = [(url, date) for url, date in listing.pages.items() if date]
-        return Reading(
-            kind="listing", type=listing.type, links=list(listing.pages), listings=listing.listings, link_dates=dates
-        )
+        reading = Reading(kind="listing", type=listing.type, links=list(listing.pages), listings=listing.listings)
+        reading.link_dates, reading.stamps = dates, listing.stamps if task.stamps else {}
+        return reading
     if task.listing:
         raise Unsupported("It was named as a sitemap or a feed, and is neither.")
     content = extract(source, site)

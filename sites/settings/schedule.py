@@ -32,6 +32,9 @@ class ScheduleSettings(Settings):
     timezone: Annotated[str, AfterValidator(_check_timezone)] | None = Field(
         None, description='The time zone of a cron line, such as "Europe/Paris". Left out: the machine\'s.'
     )
+    watch_minutes: float = Field(
+        5, ge=0, le=10_080, description="How often `up` looks at its sitemaps and feeds between crawls; 0 for never."
+    )
     webhook_env: Variable = Field(
         DEFAULT_WEBHOOK_ENV, description="The environment variable with a URL to call when a run is held or fails."
     )

@@ -17,6 +17,7 @@ from siteseek.example import ExampleService
 from siteseek.supervisor.board import Board
 from siteseek.supervisor.keeper import Keeper
 from siteseek.supervisor.services import EngineService, ScrapydService, WebService
+from siteseek.supervisor.watcher import Watcher
 from siteseek.terminal import say, show
 
 logger = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ class Supervisor:
         # Connecting raises for a secret or a CA file that is missing.
         self._file = Follower(config, say, check=lambda edit: edit == config or connect(edit.engine, start=False))
         self._keepers = [Keeper(service) for service in (EngineService(), ExampleService(), ScrapydService(), web)]
-        self._board = Board()
+        self._board, self._watcher = Board(), Watcher()
         self._trouble = ""
         self._announced = ""
         self._filtered_for: Config | None = None
@@ -42,6 +43,7 @@ class Supervisor:
         with contextlib.ExitStack() as stack:
             for keeper in self._keepers:
                 stack.callback(keeper.stop)
+            stack.callback(self._watcher.stop)
             stack.callback(self._farewell)
             for keeper in self._keepers:
                 keeper.start(self.config)
@@ -58,6 +60,7 @@ class Supervisor:
                 self._announce()
                 self._show_crawls()
                 self._follow_deny()
+                self._watcher.tick(self._engine, self.config)
             self._trouble = ""
         except Exception as error:  # the loop outlives any one failure
             if str(error) != self._trouble:

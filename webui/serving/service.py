@@ -5,6 +5,7 @@ from pathlib import Path
 
 from catalog.engine.client import Engine
 from catalog.engine.connect import connect
+from crawlers.refreshing.indexnow import IndexNow
 from crawlers.refreshing.waking import Helper
 from sites.config import Config, load_config
 from sites.following import Follower
@@ -18,7 +19,7 @@ class Service:
     def __init__(self, path: Path | None = None) -> None:
         self._file = Follower(load_config(path), log.error)
         self._engine: Engine | None = None
-        self.refresher = Helper(self.config.path)
+        self.refresher, self.indexnow = Helper(self.config.path), IndexNow()
 
     @property
     def config(self) -> Config:
