@@ -4,10 +4,9 @@ A few URLs of a shape are sampled while the others wait. If none yields anything
 spot check now and then. The verdict is never final: one page, however late, brings back every URL that was skipped.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from catalog.index.store import Record
 from crawlers.frontier.facts import Facts
 from crawlers.frontier.visits import Visit
 from sites.urls.shapes import mentions
@@ -86,14 +85,14 @@ class FruitlessShapes:
             shape.is_announced = True
             self._facts.share("fruitless", name)
 
-    def observe(self, visit: Visit, record: Record, *, is_evidence: bool) -> list[Visit]:
+    def observe(self, visit: Visit, followed: Iterable[str], *, is_evidence: bool) -> list[Visit]:
         """The visits whose turn has come. A reply that `is_evidence` says something of its shape, as a 404 does not."""
         if not (sample := self._samples.pop(visit.key, None)):
             return []
         shape = self._shapes[sample.shape]
         del shape.under_way[visit.key]
         if is_evidence:
-            links = {*record.links, *record.listings}
+            links = set(followed)
             shape.common = links if shape.common is None else shape.common & links
             if not shape.is_sampled:
                 shape.witnesses.add(sample.witness)
@@ -114,7 +113,7 @@ class FruitlessShapes:
         if not sample.numbers:
             return False
         earlier = shape.numbers.setdefault(sample.numbers, links)
-        return sum(not mentions(url, visit.via) for url in links - earlier) >= LIST
+        return sum(not (mentions(url, visit.via) or mentions(url, visit.url)) for url in links - earlier) >= LIST
 
     def credit(self, name: str, link: str) -> bool:
         """A page was found through this link of a URL of that shape. True if other workers have URLs to bring back."""

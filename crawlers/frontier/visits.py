@@ -22,6 +22,7 @@ class Visit(Wanted):
     twin: str = ""  # the URL as it was linked, on the site's twin, for if the site itself lacks it
     is_named: bool = False  # robots.txt names it, or a sitemap that leads here, so it may be on another host
     is_like_file: bool = False  # named like an image or a script, and wanted only if a page is served
+    via_type: str = ""  # the parent's, such as "html" or "sitemap"
     software: str = ""  # that the parent was made with, as presets name it
 
     # See crawlers.frontier.fruitless

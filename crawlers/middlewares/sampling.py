@@ -4,13 +4,14 @@ import asyncio
 import functools
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from catalog.index.store import FRUITLESS, Record, listing_key
+from catalog.index.store import FRUITLESS, Record
 from crawlers.frontier.fruitless import FruitlessShapes, Sample
 from crawlers.frontier.visits import Finding, Visit, visit_of
 from crawlers.middlewares.base import Component
@@ -22,12 +23,11 @@ from sites.urls.scope import extension_of
 from sites.urls.shapes import family_of, mentions, shapes_of, view_of
 
 FILE_SAMPLES = 3
-LESS_PLAIN = 3  # times the samples, for a shape that has more in it than the page's name
+LESS_PLAIN = 2  # times the samples, for a shape that has more in it than the page's name
 FAMILY = 5  # and for one that has nothing of it
 MAX_TRAIL = 10
 HEARING_SECONDS = 1.0  # in which the other workers of a crew hear a fact
 
-_LISTING = listing_key("")
 _family_of = functools.lru_cache(1024)(family_of)
 
 
@@ -52,7 +52,7 @@ class SamplingMiddleware(Component):
         visit.shape = visit.skipped_as = ""
         if not self.site.fruitless_after or visit.hops or not visit.via:
             return True
-        if visit.parent.startswith(_LISTING) and not visit.is_like_file:
+        if visit.via_type == "sitemap" and not visit.is_like_file:
             return True
         was_page = visit.prior and visit.prior.outcome == "indexed"
         is_listed = hash(visit.url) in self._listed and not visit.is_like_file
@@ -72,6 +72,8 @@ class SamplingMiddleware(Component):
         family = _family_of(url)
         if "#" in url or extension_of(url.partition("?")[0]) in self.crawl.scope.documents:
             return Sample(family, 0, visit.parent)
+        if visit.via_type == "feed":
+            return Sample(family, after * FAMILY, visit.key, ("any",))
         if view := view_of(url, visit.via):
             return Sample(view.shape, after * (1 if view.is_plain else LESS_PLAIN), visit.parent, view.numbers)
         is_sibling = family == _family_of(visit.via)  # as the next page of a pager is
@@ -128,7 +130,8 @@ class SamplingMiddleware(Component):
             visit.trail = []
             if must_be_heard and self.crawl.member:
                 await asyncio.sleep(HEARING_SECONDS)  # or this visit might be the crawl's last
-        return self._shapes.observe(visit, record, is_evidence=self._is_evidence(visit, record))
+        links = chain(record.links, record.listings) if finding.follow else ()
+        return self._shapes.observe(visit, links, is_evidence=self._is_evidence(visit, record))
 
     def _is_evidence(self, visit: Visit, record: Record) -> bool:
         """That one URL is missing, is failing or is another name of some page says nothing of the next."""

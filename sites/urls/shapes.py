@@ -21,7 +21,7 @@ _LANGUAGE = re.compile(r"(?:/|l\w*=)[a-z]{2}(?:[-_][a-z]{2,4})?(?=[/&]|$)")
 class View(NamedTuple):
     shape: str  # such as example.org/index.php?action=edit&title=*, where * is the page's name and # any number
     numbers: tuple[str, ...]  # those that the page's name does not account for
-    is_plain: bool  # it is the page's name and fixed words, so there is one for each page
+    is_plain: bool  # it has the page's name, and no number without a word that says what is done
 
 
 class _Parts(NamedTuple):
@@ -54,11 +54,11 @@ def view_of(url: str, page: str) -> View | None:
     if not set(own) <= set(_NUMBER.findall(subject.path)):
         return None
     whole = f"{path}?{query}" if query else path
-    is_named = "*" in whole
-    if not (is_named or _MODE.search(query)) or any(each not in page.lower() for each in _LANGUAGE.findall(whole)):
+    is_named, has_mode = "*" in whole, bool(_MODE.search(query))
+    if not (is_named or has_mode) or any(each not in page.lower() for each in _LANGUAGE.findall(whole)):
         return None
     numbers = tuple(each for each in _NUMBER.findall(query) if each not in _NUMBER.findall(page))
-    return View(parts.host + _NUMBER.sub("#", whole), numbers, is_named and not numbers)
+    return View(parts.host + _NUMBER.sub("#", whole), numbers, is_named and (not numbers or has_mode))
 
 
 def shapes_of(url: str) -> list[str]:
