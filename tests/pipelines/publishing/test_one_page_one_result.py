@@ -65,3 +65,19 @@ def test_rules_from_a_file_and_a_preset_save_requests_and_a_change_takes_effect(
     rules.write_text("")
     assert siteseek.crawl()["state"] == "published"
     assert len(siteseek.find("item")) == 4
+
+
+def test_translations_give_one_result(siteseek, web):
+    both = '<link rel="alternate" hreflang="en" href="/leave"><link rel="alternate" hreflang="de" href="/urlaub">'
+    web.add(
+        {
+            "/leave": page("Ask Okapi for leave.", head=both),
+            "/urlaub": page("Urlaub gibt es bei Okapi.", head=both, lang="de"),
+            "/en/zoo": page("An okapi lives here."),
+            "/de/zoo": page("Hier lebt ein Okapi.", lang="de"),
+        }
+    )
+    siteseek.site(web)
+    siteseek.crawl()
+    assert set(siteseek.find("okapi", web)) == {"/leave", "/en/zoo"}
+    assert set(siteseek.find("okapi lang:de", web)) == {"/urlaub", "/de/zoo"}
