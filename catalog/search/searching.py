@@ -12,12 +12,12 @@ from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Hit, Mode, Results
 from catalog.search.query import rewriting
 from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import Parsed, parse
-from catalog.search.query.syntax import Node, Word, wanted_words
+from catalog.search.query.syntax import Node, Word
 from catalog.search.results import facets, snippets, translations
 from catalog.search.results.marking import Marker
 from catalog.search.scoring import questions
 from catalog.search.scoring.plan import Loosen, Plan
-from catalog.search.understanding import language_of, understand
+from catalog.search.understanding import language_of, needs_correction, understand
 from catalog.search.vocabulary import spelling
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
@@ -91,19 +91,16 @@ class _Search:
         return exact
 
     def _corrected(self, typed: Node, suggestion: str) -> Results | None:
-        """A sentence is corrected only if that bears on its best answer, which need not have all of its words."""
         mended, readings = understand(self.corpus, parse(suggestion))
         if not mended.tree:
             return None
         tree = spelling.expand_fuzzy(self.corpus, mended.tree)
-        if is_sentence := questions.is_sentence_query(self.corpus, self.sites, mended):
-            before = {word.text for word in wanted_words(typed)}
-            new = [word for word in wanted_words(tree) if word.text not in before]
-            if not new or not questions.best_page_has_any(self.corpus, self.sites, tree, new):
-                return None
+        is_sentence = questions.is_sentence_query(self.corpus, self.sites, mended)
+        if is_sentence and not needs_correction(self.corpus, self.sites, typed, tree):
+            return None
         question = self._study(mended)
-        results = self._run("corrected", tree, question, rewriting.some_words if question.by_chance else None)
-        if is_sentence and not results.total:
+        results = self._run("corrected", tree, question)
+        if is_sentence and (not results.total or (question.by_chance and results.total <= spelling.rare(self.corpus))):
             meaning = questions.study_meaning(self.corpus, self.sites, mended, self.ranking)
             results = self._run("corrected", tree, meaning, rewriting.some_words)
         results.suggestion, results.readings = suggestion, readings

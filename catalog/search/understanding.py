@@ -1,7 +1,9 @@
-"""What only the sites can tell of a query: its language, and which of its operators are text."""
+"""What only the sites can tell of a query: its language, which operators are text, and whether a typo matters."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
 
 from catalog.index import lookalikes
 from catalog.language import dictionary, languages, words
@@ -10,9 +12,12 @@ from catalog.search.model import Reading
 from catalog.search.query import operators
 from catalog.search.query.operators import Doubt
 from catalog.search.query.parser import Parsed, with_text
-from catalog.search.query.syntax import Phrase, Word, wanted_words
+from catalog.search.query.syntax import Node, Phrase, Word, all_of, wanted_words
 from catalog.search.query.tokens import split_words
+from catalog.search.scoring import questions
 from catalog.search.scoring.matching import either, every, matching, phrase_in
+from catalog.search.vocabulary import slips
+from sites.site import Site
 
 MAX_RIVALS = 3  # languages whose dictionaries are asked about a query
 MAX_NEIGHBOURS = 6  # words of a query, of which a page that writes -word must hold one
@@ -50,10 +55,8 @@ def _meant_as_text(corpus: Corpus, parsed: Parsed) -> list[Doubt]:
     # An OR between small letters stands out as an operator.
     asked = [each for each in doubts if each.excludes or (each.before.isupper() and each.after.isupper())]
     asked = [doubt for doubt in asked if doubt not in certain]
-    analyzers = corpus.main_analyzers(1)
-    stopped = {word for name in analyzers for word in languages.stop_words(name)}
-    neighbours = [word for word in wanted_words(parsed.tree) if word.is_plain and words.fold(word.text) not in stopped]
-    counts = corpus.count([_written(doubt, neighbours[:MAX_NEIGHBOURS], analyzers) for doubt in asked])
+    neighbours = _telling(corpus, wanted_words(parsed.tree))[:MAX_NEIGHBOURS]
+    counts = corpus.count([_written(doubt, neighbours, corpus.main_analyzers(1)) for doubt in asked])
     return sorted([*certain, *itertools.compress(asked, counts)], key=lambda doubt: doubt.start)
 
 
@@ -66,3 +69,20 @@ def _written(doubt: Doubt, neighbours: Sequence[Word], analyzers: Sequence[str])
     if not neighbours or (doubt.operator == "-" and len(split_words(doubt.after)[0].joined) == 1):
         return written
     return every([written, either([matching(word, analyzers) for word in neighbours])])
+
+
+def needs_correction(corpus: Corpus, sites: Mapping[str, Site], typed: Node, corrected: Node) -> bool:
+    """Whether a sentence does: its best page has a new word, or it had a plain slip and that page is not its answer."""
+    before, after = ({word.joined: word for word in wanted_words(tree)} for tree in (typed, corrected))
+    new = [after[text] for text in after.keys() - before.keys()]
+    if new and questions.best_page_has_any(corpus, sites, corrected, new):
+        return True
+    if not any(slips.is_usual(text, word.joined, 1) for text in before.keys() - after.keys() for word in new):
+        return False
+    rest = [replace(word, in_title=True) for word in _telling(corpus, list(after.values())) if word not in new]
+    return len(rest) < 2 or not questions.best_page_has_any(corpus, sites, corrected, [all_of(*rest)])
+
+
+def _telling(corpus: Corpus, typed: Sequence[Word]) -> list[Word]:
+    stopped = {word for name in corpus.main_analyzers(1) for word in languages.stop_words(name)}
+    return [word for word in typed if word.is_plain and words.fold(word.joined) not in stopped]

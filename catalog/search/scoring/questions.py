@@ -53,7 +53,7 @@ def is_sentence_query(corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed)
     return bool(_telling_words(corpus, sites, parsed))
 
 
-def best_page_has_any(corpus: Corpus, sites: Mapping[str, Site], tree: Node, typed: Sequence[Word]) -> bool:
+def best_page_has_any(corpus: Corpus, sites: Mapping[str, Site], tree: Node, typed: Sequence[Node]) -> bool:
     """Whether one of these words of a question is on the page that answers it best."""
     having = either([matching(word, corpus.main_analyzers(4)) for word in typed])
     return any(corpus.count([every([_only(hit), having]) for hit in _candidates(corpus, sites, tree, None)[:1]]))

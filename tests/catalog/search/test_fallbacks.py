@@ -58,6 +58,7 @@ def test_spelling_is_corrected_from_the_site(library, query, suggestion):
         ("card", "all", {"6"}),
         ("how can I rename a branch for my teacher", "any", {"renaming", "tracker", "remote"}),
         ("how can I rename a branch for Martu", "any", {"renaming", "tracker", "remote"}),
+        ("how can I rename a branch for my trakcer", "any", {"renaming", "tracker", "remote"}),
     ],
 )
 def test_another_word_is_no_typo(library, query, mode, expected):
@@ -70,6 +71,7 @@ def test_another_word_is_no_typo(library, query, mode, expected):
     [
         ("how do I rename a remtoe branch", "how do I rename a remote branch", "remote"),
         ("how do I rneame a branch for my teacher", "how do I rename a branch for my teacher", "renaming"),
+        ("how to rename a remote branch in a trakcer", "how to rename a remote branch in a tracker", "remote"),
     ],
 )
 def test_a_sentence_is_corrected_where_its_answer_has_the_word(library, query, suggestion, first):
