@@ -19,7 +19,7 @@ def one_round(starts: list[str]) -> Iterator[tuple[str, float, int]]:
     with installation() as siteseek:
         siteseek.site(starts, deny=[NOT_PAGES])
         engine = siteseek.engine
-        ours = ["-m", "siteseek", "crawl", "--json", "--config", str(siteseek.path)]
+        ours = ["-m", "siteseek", "crawl", "--no-wait", "--json", "--config", str(siteseek.path)]
         stock = ["-m", "benchmarks.stock_project", f"{engine.prefix}-stock", NOT_PAGES, *starts]
         for label, arguments in (("stock Scrapy", stock), ("first crawl", ours), ("unchanged recrawl", ours)):
             began = time.perf_counter()

@@ -40,4 +40,5 @@ def installation() -> Iterator[Installation]:
     with scratch_engine(os.environ["SITESEEK_TEST_ENGINE"]) as engine, tempfile.TemporaryDirectory() as folder:
         siteseek = Installation(Path(folder), engine)
         siteseek.tables["web"] = {"rate_limit": 0}
+        siteseek.tables["ranking"] = {}
         yield siteseek

@@ -29,7 +29,7 @@ SEARCHES, WARM_UP = 600, 200
 
 def watched_crawl(siteseek: Installation, sweep: int) -> dict[str, float]:
     began, figures = time.perf_counter(), defaultdict(float)
-    command = siteseek.spawn("crawl", "--json", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    command = siteseek.spawn("crawl", "--no-wait", "--json", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     process = psutil.Process(command.pid)
     while command.poll() is None:
         with contextlib.suppress(psutil.Error):

@@ -16,7 +16,6 @@ from benchmarks import harness
 from catalog.engine import reads
 from catalog.engine.client import Engine
 from catalog.index.generations import live_generation
-from catalog.meaning.files import download
 from tests.support.installation import Installation
 from webui import create_app
 
@@ -69,7 +68,6 @@ def main(site: Path, listed: Path | None = None) -> bool:
     with harness.installation() as siteseek:
         siteseek.site([str(site.resolve())], base_url="https://example.org/", allow=r"\.html$")
         siteseek.crawl()
-        download(siteseek.config.ranking)
         times = measure(siteseek.engine, siteseek, queries)
     medians = {kind: statistics.median(each) for kind, each in times.items()}
     tails = {kind: statistics.quantiles(each, n=20)[-1] for kind, each in times.items()}

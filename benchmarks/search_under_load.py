@@ -65,7 +65,7 @@ def main() -> None:
             time.sleep(args.seconds)
 
         def crawl() -> None:
-            assert siteseek.crawl(name="other")["state"] == "published"
+            assert siteseek.crawl("--no-wait", name="other")["state"] == "published"
 
         with Background(siteseek, "serve", "--port", "0") as server:
             url = server.wait_for(r"http://[\d.:]+")[0]

@@ -33,7 +33,7 @@ def main() -> None:
         for name, spread in (("one", False), ("three", True)):
             siteseek.site(web, name, concurrency=args.concurrency, spread=spread)
             began = time.perf_counter()
-            report = siteseek.crawl(name=name)
+            report = siteseek.crawl("--no-wait", name=name)
             times[name] = time.perf_counter() - began
             assert report["state"] == "published" and not report["notes"], report
             print(f"{name:6} {report['pages']:7,} pages {times[name]:7.1f} s {times['one'] / times[name]:6.2f}x")

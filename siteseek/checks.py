@@ -11,12 +11,12 @@ import msgspec
 from catalog.engine.client import EngineDown
 from catalog.engine.connect import connect
 from catalog.engine.health import cluster_problem
+from catalog.index.generations import Generation
 from catalog.index.store import Store
-from catalog.meaning.files import REPOSITORY, missing_files, model_folder
-from catalog.meaning.model import Model
+from catalog.meaning import files
+from catalog.meaning.embedding import Embedder
 from sites.config import Config
 from sites.errors import SiteseekError
-from sites.settings.ranking import RankingSettings
 from sites.site import Site
 from siteseek.shadows import shadows
 
@@ -39,7 +39,7 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
     yield Check("configuration", "ok", f"{config.path} is valid.")
     yield (engine := _attempt("engine", lambda: _engine(config)))
     if config.ranking.meaning:
-        yield _attempt("model", partial(_model, config.ranking))
+        yield _attempt("model", partial(_model, config, engine.level == "ok"))
     if config.scrapyd.url:
         yield _attempt("scrapyd", partial(_scrapyd, config, config.scrapyd.url))
     if config.valkey.url:
@@ -94,14 +94,23 @@ def _engine(config: Config) -> str:
     return f"{flavour} {version} answers at {engine.url}."
 
 
-def _model(settings: RankingSettings) -> str:
-    folder, missing = model_folder(settings), missing_files(settings)
-    if missing and settings.model_folder:
-        raise SiteseekError(f"ranking.model_folder: {folder} has no {missing[0]}. Copy it from {REPOSITORY}.")
-    if missing:
-        raise Advice("The model that ranks questions is not here yet. `siteseek up` and `siteseek serve` download it.")
-    Model(folder)
-    return f"{folder} holds the model that ranks questions."
+def _model(config: Config, engine_answers: bool) -> str:
+    """Which model is needed follows from the languages of the live pages."""
+    from catalog.meaning.model import Model
+
+    choice, due = files.choose(config.ranking), list[Generation]()
+    if engine_answers:
+        choice, due = Embedder(connect(config.engine, start=False), config, config.sites).due()
+    if not choice.is_here:
+        raise Advice(
+            f"{choice.folder} is not here yet, so pages are found by their words. The next crawl downloads it."
+        )
+    Model(choice)
+    if due:
+        raise Advice(
+            f"Vectors are still to be made for {', '.join(each.site for each in due)}. `siteseek embed` does it."
+        )
+    return f"{choice.folder} holds the model for search by meaning."
 
 
 def _scrapyd(config: Config, url: str) -> str:

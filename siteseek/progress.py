@@ -71,11 +71,19 @@ def _follow(engine: Engine, ids: list[str], over: threading.Event) -> None:
 
 
 def finish(runs: Sequence[Run], as_json: object = None) -> None:
-    """Print how the runs ended, or else `as_json`, and exit with 1 unless all succeeded."""
+    report(runs, as_json)
+    exit_unless_succeeded(runs)
+
+
+def report(runs: Sequence[Run], as_json: object = None) -> None:
+    """Print how the runs ended, or else `as_json`."""
     for run in runs:
         for line in result_lines(run):
             (show if as_json is None else say)(line)
     if as_json is not None:
         show_json(as_json)
+
+
+def exit_unless_succeeded(runs: Sequence[Run]) -> None:
     if not all(run.succeeded for run in runs):
         raise typer.Exit(1)

@@ -13,8 +13,6 @@ import pytest
 from hypothesis import settings
 
 from catalog.engine import indices
-from catalog.meaning.files import download
-from sites.settings.ranking import RankingSettings
 from tests.support.elasticsearch_front import as_elasticsearch
 from tests.support.engines import engine_at
 from tests.support.installation import Installation
@@ -22,12 +20,6 @@ from tests.support.web import WebSite
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def ranking_model():
-    """First, so that no result depends on whether an earlier test's web server has fetched it."""
-    download(RankingSettings())
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from catalog.index.lease import Lease
 from catalog.index.revisions import sole_writer
 from catalog.index.store import Store
 from catalog.index.withheld import withheld_from
+from catalog.meaning.storage import forget_vectors
 from sites.errors import SiteseekError
 from sites.site import Site
 
@@ -124,7 +125,7 @@ def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | 
 
 
 def remove_site(engine: Engine, site: str) -> list[str]:
-    """Delete a site's generations, store and runs. Returns the names of the indices that there were."""
+    """Delete a site's generations, store, runs and vectors. Returns the names of the indices that there were."""
     with Lease(engine, site, "removal") as lease, sole_writer(lease):
         refreshes.forget(engine, site)
         watched.forget(engine, site)
@@ -134,4 +135,5 @@ def remove_site(engine: Engine, site: str) -> list[str]:
         for index in found:
             indices.delete(engine, index)
         forget_runs(engine, site, keep=0)
+        forget_vectors(engine, site)
         return found

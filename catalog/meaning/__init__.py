@@ -1,1 +1,1 @@
-"""A small English model that says how close two texts are in meaning. Searches work without it."""
+"""Passages and their vectors, from a small local model: making, keeping and comparing them. Searches work without."""

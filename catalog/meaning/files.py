@@ -1,42 +1,184 @@
-"""Where the model's files are, and their download."""
+"""Which model is used, where its files are, and their download. No file is read before its checksum is right."""
 
+import functools
+import hashlib
 import logging
+import shutil
 from pathlib import Path
 
+import msgspec
+from filelock import FileLock
+
+from sites.drafts import write_whole
+from sites.errors import SiteseekError
 from sites.locations import cache_folder, make_passable
 from sites.settings.ranking import RankingSettings
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-TOKENIZER, WEIGHTS = FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+TOKENIZER, CONFIG, POOLING = "tokenizer.json", "config.json", "1_Pooling/config.json"
+WEIGHTS = ("onnx/model_quantized.onnx", "model.safetensors", "onnx/model.onnx")  # the first that is there is used
+CHECKSUMS = "checksums.json"  # written last, so it also says that a download is whole
+ENCODING = 1  # raise it when the same files and the same text would give another vector
 
-logger = logging.getLogger(__name__)
-
-
-def model_folder(settings: RankingSettings) -> Path:
-    return Path(settings.model_folder or cache_folder() / "models" / REPOSITORY)
+Checksums = dict[str, str]  # SHA-256, by the file's name
 
 
-def missing_files(settings: RankingSettings) -> list[str]:
-    return [name for name in FILES if not (model_folder(settings) / name).is_file()]
+class ModelError(SiteseekError):
+    """The model cannot be had or read. Search goes on by words."""
 
 
-def download(settings: RankingSettings) -> None:
-    """Each file appears whole or not at all. A folder that the owner names is never written to."""
-    if not settings.meaning or settings.model_folder or not (missing := missing_files(settings)):
+class Release(msgspec.Struct, frozen=True):
+    repository: str
+    commit: str
+    checksums: Checksums
+
+
+OWN = {
+    "english": Release(
+        "ibm-granite/granite-embedding-30m-english",
+        "9b5b096411652ec1189c68fcfb90d0a82c5b45af",
+        {
+            CONFIG: "875a866ab8bd1bdf0aa304977ce49c03c97323546ea67cb24110c00214cff984",
+            TOKENIZER: "33465117406b9007673e8ba283f7f1383d9b5094df947481af60eec94ed7d7bd",
+            POOLING: "7fae3727656cff4a760964a58f1e4b31695c97c75d2e26346df32a87d494bbca",
+            "model.safetensors": "3b1fcdc9c5eb954f603bc386474e321505ff29c6c67f21e3aa8db3d2d1a533cf",
+        },
+    ),
+    "multilingual": Release(
+        "ibm-granite/granite-embedding-107m-multilingual",
+        "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+        {
+            CONFIG: "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf",
+            TOKENIZER: "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
+            POOLING: "7fae3727656cff4a760964a58f1e4b31695c97c75d2e26346df32a87d494bbca",
+            "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+        },
+    ),
+}
+
+
+class Choice(msgspec.Struct, frozen=True):
+    """All that decides which vector a text gets."""
+
+    name: str  # a key of OWN, or a repository. Empty for a folder of the owner's
+    folder: Path
+    query_prefix: str
+    passage_prefix: str
+
+    @property
+    def label(self) -> str:
+        """As it is stored with the vectors. Another machine may keep the folder elsewhere."""
+        return "|".join([self.name, self.query_prefix, self.passage_prefix])
+
+    @property
+    def is_here(self) -> bool:
+        return not self.name or (self.folder / CHECKSUMS).is_file()
+
+
+def choose(settings: RankingSettings, automatic: str = "english") -> Choice:
+    prefixes = settings.query_prefix, settings.passage_prefix
+    if settings.model_folder:
+        return Choice("", settings.model_folder, *prefixes)
+    name = automatic if settings.model == "auto" else settings.model
+    folder = f"{own.repository}@{own.commit[:8]}" if (own := OWN.get(name)) else name
+    return Choice(name, cache_folder() / "models" / folder, *prefixes)
+
+
+def chosen_for(settings: RankingSettings, label: str) -> Choice | None:
+    """The model that made the vectors with this label, unless the settings have moved on to another."""
+    return next((choice for name in OWN if (choice := choose(settings, name)).label == label), None)
+
+
+def checksums(choice: Choice) -> Checksums:
+    """What the files that are read must be. An owner's folder has only itself to be compared with."""
+    if own := OWN.get(choice.name):
+        return own.checksums
+    folder = choice.folder
+    try:
+        if choice.name:
+            return msgspec.json.decode((folder / CHECKSUMS).read_bytes(), type=Checksums) if choice.is_here else {}
+        present = [name for name in (TOKENIZER, CONFIG, POOLING, *WEIGHTS) if (folder / name).is_file()]
+        return {name: _sha256(folder / name) for name in _needed(present, f"ranking.model_folder: {folder}")}
+    except (OSError, msgspec.DecodeError) as error:
+        raise ModelError(f"The model in {folder} cannot be read: {error}.") from None
+
+
+def fingerprint(choice: Choice) -> str:
+    """Vectors compare only with those of the same fingerprint."""
+    parts = [ENCODING, checksums(choice), choice.passage_prefix]
+    return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:16]
+
+
+def verify(choice: Choice) -> None:
+    for name, expected in checksums(choice).items():
+        if not (file := choice.folder / name).is_file() or _sha256(file) != expected:
+            raise ModelError(f"{file} is damaged or gone. Delete {choice.folder}, and it is downloaded again.")
+
+
+def download(choice: Choice) -> None:
+    """Unless it is here. A folder that the owner names is never written to."""
+    if choice.is_here:
         return
-    from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         make_passable(cache_folder())
-        for name in missing:
-            hf_hub_download(REPOSITORY, name, local_dir=model_folder(settings), token=False)
+        choice.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(choice.folder / ".lock"):
+            if not choice.is_here:
+                write_whole(choice.folder / CHECKSUMS, [msgspec.json.encode(_fetched(choice))], 0o666)
+    except ModelError:
+        raise
     except Exception as error:  # the hub's client passes on those of its HTTP library
-        logger.warning(
-            "The model %s could not be downloaded (%s), so questions are ranked by their words alone. The next start "
-            "tries again. Without the internet, set ranking.model_folder or ranking.meaning = false.",
-            REPOSITORY,
-            type(error).__name__,
-        )
+        raise ModelError(
+            f"The model could not be downloaded to {choice.folder} ({type(error).__name__}). Check ranking.model and "
+            "the connection to huggingface.co. Without the internet, set ranking.model_folder, or meaning = false."
+        ) from None
+
+
+def _fetched(choice: Choice) -> Checksums:
+    """Ours are held to the checksums above. Another is held to those that the hub gives for its latest commit."""
+    import huggingface_hub as hub
+
+    if own := OWN.get(choice.name):
+        repository, commit, expected = own.repository, own.commit, own.checksums
+    else:
+        listed = hub.model_info(repository := choice.name, token=False)
+        commit, names = listed.sha or "main", _needed([each.rfilename for each in listed.siblings or []], repository)
+        urls = {name: hub.hf_hub_url(repository, name, revision=commit) for name in names}
+        expected = {name: hub.get_hf_file_metadata(url, token=False).etag or "" for name, url in urls.items()}
+    found = {}
+    for name, checksum in expected.items():
+        file = Path(hub.hf_hub_download(repository, name, revision=commit, local_dir=choice.folder, token=False))
+        found[name] = _sha256(file)
+        if checksum != (found[name] if len(checksum) == 64 else _git_hash(file)):
+            file.unlink()
+            raise ModelError(f"{name} of {repository} came with a wrong checksum, and was deleted. Check any proxy.")
+    shutil.rmtree(choice.folder / ".cache")
+    return found
+
+
+def _needed(present: list[str], where: str) -> list[str]:
+    weights = [name for name in WEIGHTS if name in present][:1]
+    if TOKENIZER not in present or not weights:
+        lacking = "model.safetensors or onnx/model.onnx" if TOKENIZER in present else TOKENIZER
+        raise ModelError(f"{where} has no {lacking}. It should hold a sentence-transformers model.")
+    return [*(name for name in (TOKENIZER, CONFIG, POOLING) if name in present), *weights]
+
+
+def _sha256(file: Path) -> str:
+    status = file.stat()
+    return _read_sha256(file, status.st_size, status.st_ctime_ns)
+
+
+@functools.lru_cache(64)
+def _read_sha256(file: Path, *version: int) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _git_hash(file: Path) -> str:
+    """What the hub gives for a small file."""
+    content = file.read_bytes()
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()

@@ -1,68 +1,51 @@
-"""The model, run on the processor. Its libraries are slow to import, so they wait for the first question."""
+"""A model, on one scale with every other: closeness is counted in standard deviations of that of unrelated texts."""
 
-import functools
-import logging
-import os
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+import numpy as np
 
-from catalog.meaning.files import TOKENIZER, WEIGHTS, missing_files, model_folder
-from sites.errors import SiteseekError
-from sites.settings.ranking import RankingSettings
+from catalog.meaning import files
+from catalog.meaning.encoder import Encoder
+from catalog.meaning.files import Choice, ModelError
+from catalog.meaning.samples import ANSWERED, EMPTY
 
-TOKENS = 64  # read from a text: a title and a sentence or two. Time grows with them, and more rank no better
-REMEMBERED = 20_000  # texts, at about 2.5 kB each
-
-logger = logging.getLogger(__name__)
+LEAST_SKILL = 2.0  # the closeness of the samples' questions to their answers. Sound models reach twice that
 
 
 class Model:
-    def __init__(self, folder: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or the runtime reports to its makers. It is read at import
-        import onnxruntime
-        from tokenizers import Tokenizer
+    """Raises ModelError."""
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 2
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    def __init__(self, choice: Choice) -> None:
+        self._choice, self.label, self.fingerprint = choice, choice.label, files.fingerprint(choice)
         try:
-            self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-            self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, ["CPUExecutionProvider"])
-        except Exception as error:  # neither library has a narrower class
-            raise SiteseekError(
-                f"The model in {folder} cannot be read: {error}. Delete it, or copy it again."
-            ) from None
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(TOKENS)
-        self._remembered = functools.lru_cache(REMEMBERED)(self._vector)
+            files.verify(choice)
+            self._encoder = Encoder(choice.folder, next(filter(files.checksums(choice).get, files.WEIGHTS)))
+            questions = np.array([self._encoder.vector(choice.query_prefix + text) for text, _ in ANSWERED])
+            answers = np.array([self._encoder.vector(choice.passage_prefix + text) for _, text in ANSWERED])
+            empty = np.array([self._encoder.vector(choice.passage_prefix + text) for text in EMPTY])
+        except ModelError:
+            raise
+        except Exception as error:  # the libraries have no narrower class
+            raise ModelError(f"The model in {choice.folder} cannot be read: {error}. Copy it again.") from None
+        # Left in, what all texts share would make any two short ones close, whatever they say.
+        self._shared = np.linalg.qr(np.array([np.r_[questions, answers].mean(axis=0), empty.mean(axis=0)]).T)[0]
+        closeness = self._own(questions) @ self._own(answers).T
+        self._chance = closeness[~np.eye(len(closeness), dtype=bool)].std()
+        if not closeness.diagonal().mean() > LEAST_SKILL * self._chance:
+            raise ModelError(f"The model in {choice.folder} tells no answer from another. It is damaged, or unsuited.")
 
-    def closeness(self, question: str, texts: Sequence[str]) -> list[float]:
-        """From 0, for a text with nothing in common, to 1."""
-        asked = self._vector(question)
-        return [max(0.0, float(asked @ self._remembered(text))) for text in texts]
+    def question(self, text: str) -> np.ndarray:
+        """Its product with a passage's vector is their closeness."""
+        vector: np.ndarray = self._own(self._encoder.vector(self._choice.query_prefix + text)) / self._chance
+        return vector
 
-    def _vector(self, text: str) -> Any:
-        """One text at a time: in a batch, the rounding of each would depend on the others."""
-        encoded = self._tokenizer.encode(text)
-        inputs = {
-            "input_ids": encoded.ids,
-            "attention_mask": encoded.attention_mask,
-            "token_type_ids": encoded.type_ids,
-        }
-        mean = self._session.run(None, {name: [values] for name, values in inputs.items()})[0][0].mean(axis=0)
-        return mean / (mean @ mean) ** 0.5
+    def passage(self, text: str) -> np.ndarray:
+        return self._own(self._encoder.vector(self._choice.passage_prefix + text))
 
+    def packed(self, text: str) -> bytes:
+        """A passage's vector, with a byte for each dimension. Its length is lost."""
+        vector = self.passage(text)
+        return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes())
 
-def ready_model(settings: RankingSettings) -> Model | None:
-    """None while it is turned off, not there yet, or broken. A search never waits for a download."""
-    return _loaded(model_folder(settings)) if settings.meaning and not missing_files(settings) else None
-
-
-@functools.cache
-def _loaded(folder: Path) -> Model | None:
-    try:
-        return Model(folder)
-    except SiteseekError as error:
-        logger.warning("%s Questions are ranked by their words alone.", error)
-        return None
+    def _own(self, vectors: np.ndarray) -> np.ndarray:
+        own: np.ndarray = vectors - vectors @ self._shared @ self._shared.T
+        own /= np.linalg.norm(own, axis=-1, keepdims=True)
+        return own

@@ -9,7 +9,7 @@ from sites.errors import SiteseekError
 MAX_SIZE = 50
 WINDOW = 10_000  # the engine pages no further, and counts exactly up to here
 
-Mode = Literal["all", "corrected", "any", "similar"]
+Mode = Literal["all", "corrected", "any", "meaning", "similar"]
 Sort = Literal["relevance", "date"]
 Facet = Literal["site", "type", "language", "year"]
 
@@ -43,6 +43,16 @@ class Hit(msgspec.Struct, kw_only=True):
     score: float = 0
     pinned: bool = False
     explanation: list[str] | None = None
+    passage: str = ""  # where meaning had a say: the stretch of the page that is closest, as plain text
+
+
+class Quotation(msgspec.Struct, kw_only=True, frozen=True):
+    """The sentences of a page that answer a question."""
+
+    text: str  # plain, and word for word
+    url: str
+    link: str
+    title: str
 
 
 class FacetValue(msgspec.Struct):
@@ -62,6 +72,7 @@ class Results(msgspec.Struct, kw_only=True):
     total: int
     mode: Mode = "all"
     suggestion: str | None = None
+    answer: Quotation | None = None
     hits: list[Hit] = []
     facets: dict[Facet, list[FacetValue]] = {}
     seconds: float = 0

@@ -13,10 +13,11 @@ from catalog.search.query import rewriting
 from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import Parsed, parse
 from catalog.search.query.syntax import Node, Word
-from catalog.search.results import facets, snippets, translations
+from catalog.search.results import answers, facets, snippets, translations
 from catalog.search.results.marking import Marker
-from catalog.search.scoring import questions
+from catalog.search.scoring.closeness import Closeness
 from catalog.search.scoring.plan import Loosen, Plan
+from catalog.search.scoring.questions import Question
 from catalog.search.understanding import language_of, needs_correction, understand
 from catalog.search.vocabulary import spelling
 from sites.settings.ranking import RankingSettings
@@ -63,7 +64,8 @@ class _Search:
         self.corpus, self.sites, self.request, self.ranking = corpus, sites, request, ranking
 
     def answer(self, parsed: Parsed, tree: Node) -> Results:
-        tree, question = spelling.expand_fuzzy(self.corpus, tree), self._study(parsed)
+        tree = spelling.expand_fuzzy(self.corpus, tree)
+        question = Question(self.corpus, self.sites, parsed, tree, self.ranking)
         exact = self._run("all", tree, question)
         if self.request.as_typed:
             return exact
@@ -72,22 +74,25 @@ class _Search:
                 # A spelling that is much more common will be on the largest sites, if not on those that matched.
                 likely = {*self.corpus.sample().generations, *(hit.site for hit in exact.hits)}
                 exact.suggestion = self._correction(parsed, tree, self.corpus.only(sorted(likely)))
-            if not exact.suggestion and question.by_chance:
+            if not exact.suggestion and question.is_matched_by_chance(exact.total):
                 return self._run("any", tree, question, rewriting.some_words)
             return exact
         if (suggestion := self._correction(parsed, tree, self.corpus)) and (
             corrected := self._corrected(tree, suggestion)
         ):
             return corrected
-        if rewriting.some_words(tree) != tree:
-            meaning = questions.study_meaning(self.corpus, self.sites, parsed, self.ranking)
-            some = self._run("any", tree, meaning, rewriting.some_words)
+        if has_some := rewriting.some_words(tree) != tree:
+            some = self._run("any", tree, question, rewriting.some_words)
             if some.total:
                 return some
         if rewriting.similar_words(tree) != tree:
-            similar = self._run("similar", tree, question, self._similar_words)
+            similar = self._run("similar", tree, None, self._similar_words)
             if similar.total:
                 return similar
+        if not has_some and question.closeness and question.closeness.sufficient:  # one word is likelier misspelt
+            close = self._run("meaning", tree, question, rewriting.some_words)
+            if close.total:
+                return close
         return exact
 
     def _corrected(self, typed: Node, suggestion: str) -> Results | None:
@@ -95,19 +100,15 @@ class _Search:
         if not mended.tree:
             return None
         tree = spelling.expand_fuzzy(self.corpus, mended.tree)
-        is_sentence = questions.is_sentence_query(self.corpus, self.sites, mended)
-        if is_sentence and not needs_correction(self.corpus, self.sites, typed, tree):
+        question = Question(self.corpus, self.sites, mended, tree, self.ranking)
+        if question.is_sentence and not needs_correction(self.corpus, question, typed, tree):
             return None
-        question = self._study(mended)
         results = self._run("corrected", tree, question)
-        if is_sentence and (not results.total or (question.by_chance and results.total <= spelling.rare(self.corpus))):
-            meaning = questions.study_meaning(self.corpus, self.sites, mended, self.ranking)
-            results = self._run("corrected", tree, meaning, rewriting.some_words)
+        is_rare = results.total <= spelling.rare(self.corpus)
+        if question.is_sentence and is_rare and (not results.total or question.is_matched_by_chance(results.total)):
+            results = self._run("corrected", tree, question, rewriting.some_words)
         results.suggestion, results.readings = suggestion, readings
         return results if results.total else None
-
-    def _study(self, parsed: Parsed) -> questions.Question:
-        return questions.study(self.corpus, self.sites, parsed, self.ranking)
 
     def _correction(self, parsed: Parsed, tree: Node, corpus: Corpus) -> str | None:
         marked = rewriting.mark_stop_words(tree, self.sites[next(iter(corpus.generations))], corpus.analyzers())
@@ -116,18 +117,20 @@ class _Search:
     def _similar_words(self, tree: Node) -> Node:
         return spelling.expand_fuzzy(self.corpus, rewriting.similar_words(tree), guessed=True)
 
-    def _run(self, mode: Mode, tree: Node, question: questions.Question, loosen: Loosen | None = None) -> Results:
+    def _run(self, mode: Mode, tree: Node, question: Question | None, loosen: Loosen | None = None) -> Results:
         request = self.request
-        plan = Plan(self.corpus, self.sites, tree, loosen, question.closeness)
+        closeness = question.closeness if question and (loosen or question.asks) else None
+        plan = Plan(self.corpus, self.sites, tree, loosen, closeness)
         # Several words that are all needed rule out most sites. One word, or any of several, seldom does.
         selective = not loosen and not isinstance(tree, Word)
         if not (matched := self.corpus.narrowed(plan.unranked) if selective else self.corpus):
             return Results(total=0, mode=mode, facets=facets.none())
         skipped, folds = (request.page - 1) * request.size, translations.are_present(self.corpus)
+        quotes = bool(closeness and question and question.asks) and self._shows_answers()
         body = {
             "query": plan.query(),
             "from": skipped,
-            "size": min(request.size, WINDOW - skipped),
+            "size": min(request.size + (quotes and request.size == 1), WINDOW - skipped),  # an answer needs a rival
             "track_total_hits": WINDOW,
             "_source": [*_SHOWN, *snippets.SOURCE],
             **facets.request(request.chosen, by_work=folds),
@@ -140,20 +143,36 @@ class _Search:
         if folds:
             found = translations.as_wished(matched, body, found, request.languages, loose=loosen is not None)
             total = translations.total(reply)
-        hits = self._hits(plan, found)
-        return Results(total=min(total, WINDOW), mode=mode, hits=hits, facets=facets.read(reply["aggregations"]))
+        hits = self._hits(plan, found[: request.size], closeness)
+        results = Results(total=min(total, WINDOW), mode=mode, hits=hits, facets=facets.read(reply["aggregations"]))
+        if mode == "any" and (alone := plan.by_meaning_alone()):
+            results.mode = "meaning" if any(matched.count([alone], facets.choice(request.chosen))) else mode
+        if quotes and question and closeness and hits and not hits[0].pinned:
+            marker = self._marker(plan, hits[0].site, found[0]["_source"]["analyzer"], 1)
+            results.answer = answers.answer(found, hits[0].site, closeness, marker, len(question.telling))
+        return results
 
-    def _hits(self, plan: Plan, found: list[dict[str, Any]]) -> list[Hit]:
+    def _shows_answers(self) -> bool:
+        return bool(self.ranking and self.ranking.answers) and (self.request.page, self.request.sort) == (
+            1,
+            "relevance",
+        )
+
+    def _marker(self, plan: Plan, site: str, analyzer: str, hits: int) -> Marker:
+        return Marker(plan.terms(site), functools.partial(self.corpus.stems, analyzer), hits)
+
+    def _hits(self, plan: Plan, found: list[dict[str, Any]], closeness: Closeness | None) -> list[Hit]:
         site_of = {generation.index: name for name, generation in self.corpus.generations.items()}
 
         @functools.cache
         def marker(site: str, analyzer: str) -> Marker:
-            return Marker(plan.terms(site), functools.partial(self.corpus.stems, analyzer), len(found))
+            return self._marker(plan, site, analyzer, len(found))
 
         hits = []
         for each in found:
             page, site = each["_source"], site_of[each["_index"]]
-            shown = snippets.snippet(page, marker(site, page["analyzer"]))
+            closest = closeness.span(site, each["_id"]) if closeness else None
+            shown = snippets.snippet(page, marker(site, page["analyzer"]), closest)
             hit = Hit(
                 url=page["url"],
                 link=shown.link,
@@ -162,6 +181,7 @@ class _Search:
                 title=page["title"],
                 snippet=shown.html,
                 section=shown.section,
+                passage=shown.passage,
                 language=page.get("language", ""),
                 date=page.get("date"),
                 size=page["size"],

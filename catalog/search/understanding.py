@@ -1,7 +1,7 @@
 """What only the sites can tell of a query: its language, which operators are text, and whether a typo matters."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -14,10 +14,9 @@ from catalog.search.query.operators import Doubt
 from catalog.search.query.parser import Parsed, with_text
 from catalog.search.query.syntax import Node, Phrase, Word, all_of, wanted_words
 from catalog.search.query.tokens import split_words
-from catalog.search.scoring import questions
 from catalog.search.scoring.matching import either, every, matching, phrase_in
+from catalog.search.scoring.questions import Question
 from catalog.search.vocabulary import slips
-from sites.site import Site
 
 MAX_RIVALS = 3  # languages whose dictionaries are asked about a query
 MAX_NEIGHBOURS = 6  # words of a query, of which a page that writes -word must hold one
@@ -71,16 +70,16 @@ def _written(doubt: Doubt, neighbours: Sequence[Word], analyzers: Sequence[str])
     return every([written, either([matching(word, analyzers) for word in neighbours])])
 
 
-def needs_correction(corpus: Corpus, sites: Mapping[str, Site], typed: Node, corrected: Node) -> bool:
+def needs_correction(corpus: Corpus, question: Question, typed: Node, corrected: Node) -> bool:
     """Whether a sentence does: its best page has a new word, or it had a plain slip and that page is not its answer."""
     before, after = ({word.joined: word for word in wanted_words(tree)} for tree in (typed, corrected))
     new = [after[text] for text in after.keys() - before.keys()]
-    if new and questions.best_page_has_any(corpus, sites, corrected, new):
+    if new and question.best_page_has_any(new):
         return True
     if not any(slips.is_usual(text, word.joined, 1) for text in before.keys() - after.keys() for word in new):
         return False
     rest = [replace(word, in_title=True) for word in _telling(corpus, list(after.values())) if word not in new]
-    return len(rest) < 2 or not questions.best_page_has_any(corpus, sites, corrected, [all_of(*rest)])
+    return len(rest) < 2 or not question.best_page_has_any([all_of(*rest)])
 
 
 def _telling(corpus: Corpus, typed: Sequence[Word]) -> list[Word]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _MODES = {
     "corrected": "No page has the words as typed. These have: {suggestion}",
     "any": "No page has all the words together. These have some.",
+    "meaning": "No page has all the words together. These are close in meaning.",
     "similar": "No page has these words. These have similar ones.",
 }
 _READINGS = {
@@ -83,6 +84,8 @@ def _summarise(results: "Results", page: int) -> None:
         show(f"Did you mean: {results.suggestion}")
     for reading in results.readings:
         show(_READINGS[reading.kind].format(words=", ".join(reading.words), other=reading.other_query))
+    if results.answer:
+        show(f"{results.answer.text}\n   {results.answer.link}\n")
     count = f"{results.total:,}{' or more' * (results.total >= WINDOW)} result{'s' * (results.total != 1)}"
     show(f"{count}, so none on page {page}." if results.total and not results.hits else f"{count}.")
 

@@ -25,9 +25,10 @@ def command(
 
     from catalog.engine.connect import connect
     from catalog.engine.ports import announce_port
-    from catalog.meaning.files import download
+    from catalog.meaning.memory import keep_warm
     from crawlers.fetching.news_feeds import keep_news_fresh
     from siteseek.first_password import announce_admin
+    from siteseek.vectors import keep_vectors
     from webui import create_app
     from webui.api.writes import PUSH_TOKEN
     from webui.searches.usage import usage_of
@@ -44,12 +45,10 @@ def command(
     except SiteseekError as error:
         say(f"{error}\nSearches are answered with 503 until the engine runs.")
     stop = threading.Event()
-    followed = (lambda: service.config, service.engine, stop)
-    threading.Thread(target=keep_news_fresh, args=followed, daemon=True).start()
-    threading.Thread(target=service.refresher.watch, args=followed, daemon=True).start()
+    for chore in (keep_news_fresh, service.refresher.watch, keep_vectors, keep_warm):
+        threading.Thread(target=chore, args=(lambda: service.config, service.engine, stop), daemon=True).start()
     if os.environ.get(PUSH_TOKEN):  # so that the first request is as quick as the others
         service.refresher.wake()
-    threading.Thread(target=download, args=(service.config.ranking,), daemon=True).start()
     say(f"Search page: {web.public_url or server.url_of(listener)}/search")
     announce_admin(service.config, server.url_of(listener))
     usage_of(app).writer.start()  # old entries expire even if nobody searches

@@ -37,6 +37,7 @@ def _as_json(status: "SiteStatus") -> dict[str, Any]:
         "next_crawl": status.next_crawl,
         "presets": crawl.presets if (crawl := _latest_crawl(status)) else [],
         "skipped": crawl.skipped if crawl else [],
+        "vectors": status.vectors,
         "generations": [{key: getattr(generation, key) for key in keys} for generation in status.generations],
         "runs": [{"id": run.id, "kind": run.kind, "created": run.created} | run.summary() for run in status.runs],
     }
@@ -46,6 +47,8 @@ def _show(status: "SiteStatus") -> None:
     pages = f"{counted(status.live.pages, 'page')} live" if status.live else "no index yet"
     due = f", next crawl at {status.next_crawl.astimezone():{TIME}} if `siteseek up` runs" if status.next_crawl else ""
     show(f"{status.site}: {pages}{due}")
+    if status.vectors:
+        show(f"{status.site}: {status.vectors}")
     if status.generations:
         show()
         rows = [

@@ -1,57 +1,109 @@
 import hashlib
+import json
+import shutil
 
 import pytest
 import urllib3
 
-from catalog.meaning.files import FILES, REPOSITORY, model_folder
+from catalog.meaning import files
 from sites.settings.ranking import RankingSettings
-from tests.support.supervised import Background, eventually
+from tests.support.meaning import Town, services
+from tests.support.supervised import Background
 from tests.support.web import file
+
+ENGLISH = files.OWN["english"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    files.download(choice := files.choose(RankingSettings()))
+    return choice.folder
 
 
 @pytest.fixture
-def hub(siteseek, new_web):
-    """An empty model hub, and an installation that has downloaded nothing."""
-    hub = new_web()
-    (home := siteseek.folder / "home").mkdir()
-    siteseek.env.pop("XDG_CACHE_HOME", None)
-    siteseek.env.pop("ORT_DISABLE_TELEMETRY", None)
-    siteseek.env |= {"HF_ENDPOINT": hub.url, "SITESEEK_CACHE": str(siteseek.folder / "cache"), "HOME": str(home)}
-    siteseek.tables["engine"]["data"] = "data"
-    siteseek.save()
-    return hub
+def town(tmp_path, engine, new_web):
+    """With pages, an empty model hub, and nothing downloaded."""
+    town = Town(tmp_path, engine)
+    town.hub = new_web()
+    (home := tmp_path / "home").mkdir()
+    town.env.pop("XDG_CACHE_HOME", None)
+    town.env.pop("ORT_DISABLE_TELEMETRY", None)
+    town.env |= {"HF_ENDPOINT": town.hub.url, "SITESEEK_CACHE": str(tmp_path / "cache"), "HOME": str(home)}
+    town.tables["engine"]["data"] = "data"
+    town.publish(services())
+    return town
 
 
-def model_check(siteseek):
-    return next(check for check in siteseek.json("check") if check["name"] == "model")
+def offer(hub, model, repository=ENGLISH.repository, **altered):
+    listing = {"id": repository, "sha": ENGLISH.commit, "siblings": [{"rfilename": name} for name in ENGLISH.checksums]}
+    hub[f"/api/models/{repository}"] = file(json.dumps(listing).encode(), "application/json")
+    for name in ENGLISH.checksums:
+        body = (model / name).read_bytes()
+        small = hashlib.sha1(b"blob %d\0%b" % (len(body), body)).hexdigest()
+        headers = {
+            "X-Repo-Commit": ENGLISH.commit,
+            "X-Linked-Etag": small if len(body) < 1e4 else ENGLISH.checksums[name],
+        }
+        body = altered.get(name.removesuffix(".json"), body)
+        hub[f"/{repository}/resolve/{ENGLISH.commit}/{name}"] = file(body, "application/octet-stream", headers)
 
 
-def test_the_web_server_downloads_it(siteseek, hub):
-    for name in FILES:
-        body = (model_folder(RankingSettings()) / name).read_bytes()
-        headers = {"X-Repo-Commit": "0" * 40, "X-Linked-Etag": hashlib.sha256(body).hexdigest()}
-        hub[f"/{REPOSITORY}/resolve/main/{name}"] = file(body, "application/octet-stream", headers)
-    assert model_check(siteseek)["level"] == "warning"
-    with Background(siteseek, "serve", "--port", "0") as server:
-        eventually(lambda: model_check(siteseek)["level"] == "ok", lambda: server.output)
+def model_check(town):
+    return next(check for check in town.json("check") if check["name"] == "model")
 
 
-def test_a_failed_download_is_explained_and_stops_nothing(siteseek, hub):
-    with Background(siteseek, "serve", "--port", "0") as server:
+def found(town, query):
+    return [hit["title"] for hit in town.json("search", query)["hits"]]
+
+
+@pytest.fixture(autouse=True)
+def no_start_to_try(town):
+    town.tables["sites"]["main"] = {"imported": True}
+    town.save()
+
+
+def test_an_english_site_gets_the_english_model_and_damage_is_named(town, model):
+    offer(town.hub, model)
+    assert model_check(town)["level"] == "warning"
+    assert town.json("embed")[0]["state"] == "ready"
+    assert (model_check(town)["level"], found(town, "rodent infestation")) == ("ok", ["Pest control"])
+    (weights,) = (town.folder / "cache").rglob("model.safetensors")
+    with weights.open("r+b") as stream:
+        stream.seek(50_000_000)
+        stream.write(b"rot")
+    check = model_check(town)
+    assert check["level"] == "failed" and f"{weights} is damaged" in check["detail"]
+    assert (found(town, "rodent infestation"), found(town, "do you treat rats and beetles")) == ([], ["Pest control"])
+
+
+@pytest.mark.parametrize("repository", [ENGLISH.repository, "acme/small"])
+def test_a_file_with_a_wrong_checksum_is_refused(town, model, repository):
+    town.rank(**{} if repository == ENGLISH.repository else {"model": repository})
+    offer(town.hub, model, repository, config=b"{}")
+    done = town.run("embed")
+    assert done.returncode == 1 and f"config.json of {repository} came with a wrong checksum" in done.stderr
+    offer(town.hub, model, repository)
+    assert town.json("embed")[0]["state"] == "ready"
+
+
+def test_a_failed_download_is_explained_and_stops_nothing(town):
+    with Background(town, "serve", "--port", "0") as server:
         server.wait_for("could not be downloaded.*ranking.model_folder")
         url = server.wait_for(r"Search page: (\S+)/search")[1]
-        assert urllib3.request("GET", f"{url}/api/search?q=where+is+the+canteen", timeout=60).status == 200
+        assert urllib3.request("GET", f"{url}/api/search?q=where+is+the+library", timeout=60).json()["total"] == 1
 
 
-def test_an_owners_copy_is_used_and_its_runtime_keeps_no_device_identity(siteseek, hub):
-    siteseek.tables["ranking"] = {"model_folder": str(model_folder(RankingSettings()))}
-    siteseek.save()
-    assert model_check(siteseek)["level"] == "ok"
-    assert (hub.paths(), list((siteseek.folder / "home").rglob("*onnxruntime*"))) == ([], [])
+def test_an_owners_folder_is_used_and_its_runtime_keeps_no_device_identity(town, model):
+    town.rank(model_folder=str(model))
+    assert town.json("embed")[0]["state"] == "ready"
+    assert (town.hub.paths(), list((town.folder / "home").rglob("*onnxruntime*"))) == ([], [])
 
 
-def test_a_folder_without_the_model_names_the_missing_file(siteseek, hub):
-    siteseek.tables["ranking"] = {"model_folder": "home"}
-    siteseek.save()
-    check = model_check(siteseek)
-    assert check["level"] == "failed" and "tokenizer.json" in check["detail"]
+def test_a_folder_without_a_whole_model_names_the_cause(town, model):
+    town.rank(model_folder="home")
+    check = model_check(town)
+    assert check["level"] == "failed" and "has no tokenizer.json" in check["detail"]
+    shutil.copy(model / "tokenizer.json", town.folder / "home")
+    (town.folder / "home/model.safetensors").write_text("cut short")
+    check = model_check(town)
+    assert check["level"] == "failed" and "cannot be read" in check["detail"]

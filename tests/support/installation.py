@@ -22,6 +22,7 @@ class Installation:
         self.env = {**os.environ, "SITESEEK_CONFIG": str(self.path)}
         login = engine.settings.model_dump(include={"user", "password_env"}, exclude_none=True)
         self.tables = {"engine": {"url": engine.url, "prefix": engine.prefix, **login}, "sites": {}}
+        self.tables["ranking"] = {"meaning": False}  # a test of meaning turns it on
         self.save()
 
     def save(self):

@@ -50,11 +50,23 @@ class Found(BaseModel):
     type: str
     date: str | None
     snippet: str
+    passage: str = Field(description="For a question, the paragraph or so that is closest to it in meaning.")
+
+
+class Answer(BaseModel):
+    text: str = Field(description="Sentences of that page, word for word, that likely answer the question.")
+    url: str
+    link: str
+    title: str
 
 
 class Findings(BaseModel):
     total: int
-    mode: Mode = Field(description="all: as typed; corrected: the suggestion; any: some words; similar: near words.")
+    mode: Mode = Field(
+        description="all: as typed; corrected: the suggestion; any: some words; meaning: some hits have none of the "
+        "words; similar: near words."
+    )
+    answer: Answer | None
     suggestion: str | None
     excluded: list[str] = Field(description='Pages with these words were left out. To find -word, put it in "quotes".')
     hits: list[Found]
@@ -94,7 +106,7 @@ def create_server(service: Service, profile: str) -> MCPServer[Any]:
         page: Annotated[int, Field(ge=1)] = 1,
         size: Annotated[int, Field(ge=1, le=MAX_SIZE)] = 10,
     ) -> Findings:
-        """Find pages and documents, the best match first."""
+        """Find pages and documents, the best match first. Ask in a whole sentence to get their passages."""
         with _told(), admitted(context, tuple(site.lower().split())) as scope:
             results = run_search(scope, SearchRequest(query=query.strip(), page=page, size=size)).results
         hits = [
@@ -106,12 +118,19 @@ def create_server(service: Service, profile: str) -> MCPServer[Any]:
                 type=hit.type,
                 date=hit.date,
                 snippet=_plain(hit.snippet),
+                passage=hit.passage,
             )
             for hit in results.hits
         ]
+        answer = Answer.model_validate(results.answer, from_attributes=True) if results.answer else None
         excluded = [word for reading in results.readings if reading.kind == "excluded" for word in reading.words]
         return Findings(
-            total=results.total, mode=results.mode, suggestion=results.suggestion, excluded=excluded, hits=hits
+            total=results.total,
+            mode=results.mode,
+            answer=answer,
+            suggestion=results.suggestion,
+            excluded=excluded,
+            hits=hits,
         )
 
     @server.tool(name="read_page", annotations=READ_ONLY)

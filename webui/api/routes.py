@@ -40,6 +40,7 @@ def search() -> Response:
             "suggestion": results.suggestion,
             "notice": results.notice,
             "readings": results.readings,
+            "answer": results.answer,
             "hits": [{field: getattr(hit, field) for field in HIT_FIELDS} for hit in results.hits],
             "facets": results.facets,
             "page": asked.page,

@@ -39,7 +39,7 @@ def count_search(scope: Scope, asked: SearchRequest, answer: Answer, source: str
     if not asked.query or not answer.ready:
         return
     usage, results = usage_of(current_app), answer.results
-    found = bool(results.total) and results.mode in ("all", "corrected")
+    found = bool(results.total) and (results.mode in ("all", "corrected") or results.answer is not None)
     usage.searches.labels("found" if found else "failed").inc()
     usage.seconds.observe(results.seconds)
     is_new = asked.page == 1 and not asked.chosen and asked.sort == "relevance"

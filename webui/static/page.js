@@ -14,7 +14,7 @@
   attachSuggestions(form, form.dataset.label, load, () => form.dataset.target);
   if (results) attachArrows(input, results);
   if (results?.dataset.click) {
-    attachClicks(results, (url, rank) =>
+    attachClicks(results.parentNode, (url, rank) =>
       fetch(`${results.dataset.click}&${new URLSearchParams({ url, rank })}`, { method: "POST", keepalive: true }));
   }
 

@@ -121,7 +121,7 @@ function attachArrows(input, results) {
 // Calls `report(url, rank)` when a result under `results` is opened, in this tab or another. The link is left alone.
 function attachClicks(results, report) {
   function opened(event) {
-    const link = event.target.closest(".hit a[href]"), hit = link?.closest(".hit");
+    const link = event.target.closest(":is(.hit, .answer) a[href]"), hit = link?.closest(".hit, .answer");
     if (!link || event.button > 1) return;
     report(link.getAttribute("href"), hit.dataset.rank ?? [...hit.parentNode.children].indexOf(hit) + 1).catch(() => {});
   }

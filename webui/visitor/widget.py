@@ -69,6 +69,8 @@ def _messages(language: str) -> dict[str, str]:
             "nothing": gettext("No results for %(query)s", query="{}"),
             "corrected": gettext("Showing results for %(query)s.", query="{}"),
             "any": gettext("No page has all of these words together. These have some of them."),
+            "meaning": gettext("No page has all of these words together. These are close in meaning."),
+            "answer": gettext("Answer"),
             "similar": gettext("Nothing matches exactly. These pages have similar words."),
             "shortened": gettext("The query is too long or too complex, so part of it was left out."),
             "asTyped": gettext("Search only for %(query)s", query="{}"),

@@ -8,6 +8,7 @@ import msgspec
 import regex
 
 from catalog.index.quoting import as_shown, shortened
+from catalog.meaning.cutting import Span
 from catalog.search.results.lead import is_title, lead_of
 from catalog.search.results.links import passage_link, place_at
 from catalog.search.results.marking import OTHER_FORM, Mark, Marker
@@ -24,15 +25,37 @@ class Snippet(msgspec.Struct):
     html: str
     link: str
     section: str = ""
+    passage: str = ""
 
 
-def snippet(document: Mapping[str, Any], marker: Marker) -> Snippet:
-    page = as_shown(document)
-    shown = _snippet(page, marker)
+def snippet(document: Mapping[str, Any], marker: Marker, closest: Span | None = None) -> Snippet:
+    """`closest` is the passage of the document's text that meaning found."""
+    page, span = as_shown(document), shown_span(document, closest)
+    shown = _from_span(page, span, marker) if span and not is_title(page["title"], marker) else _snippet(page, marker)
+    shown.passage = page["text"][slice(*span)] if span and not page.get("max_snippet") else ""
     if most := page.get("max_snippet"):
         shown.html, length = _within(shown.html, most, marker)
         shown.section = shown.section if length + len(shown.section) <= most else ""
     return shown
+
+
+def shown_span(document: Mapping[str, Any], span: Span | None) -> Span | None:
+    """Where that stretch is in the text `as_shown`, if all of it may be quoted."""
+    if not span or not (stretch := document["text"][slice(*span)]):
+        return None
+    start = as_shown(document)["text"].find(stretch) if "quotable" in document else span[0]
+    return (start, start + len(stretch)) if start >= 0 else None
+
+
+def _from_span(page: Mapping[str, Any], span: Span, marker: Marker) -> Snippet:
+    """The line of it that has the most of the query's words. Its heading is shown beside the snippet."""
+    first, lines = page["text"].count("\n", 0, span[0]), page["text"][slice(*span)].split("\n")
+    if len(lines) > 1 and lines[0] in (page["title"], place_at(page, first).heading):
+        first, lines = first + 1, lines[1:]
+    passage = best_passage("\n".join(lines), page["title"], (), marker) or Passage(0, lines[0], [], lines[1:])
+    place = place_at(page, first + passage.line)
+    link = passage_link(page, place, passage.text, densest(passage.marks)[1])
+    return Snippet(_excerpt(passage.text, passage.marks, passage.following, marker), link, place.heading)
 
 
 def _within(marked: str, most: int, marker: Marker) -> tuple[str, int]:

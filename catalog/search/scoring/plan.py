@@ -11,8 +11,9 @@ from catalog.search.corpus import Corpus, Query
 from catalog.search.query import rewriting
 from catalog.search.query.syntax import And, Node, all_of, leaves, wanted_words
 from catalog.search.scoring import ranking
+from catalog.search.scoring.closeness import Closeness
 from catalog.search.scoring.forms import forms_of
-from catalog.search.scoring.matching import either, matching, url_like
+from catalog.search.scoring.matching import either, every, matching, url_like
 from catalog.search.scoring.pins import pinned_urls
 from catalog.search.scoring.weights import Weighted, rarities, weigh
 from sites.site import Site
@@ -39,9 +40,12 @@ class Plan:
         sites: Mapping[str, Site],
         tree: Node,
         loosen: Loosen | None = None,
-        closeness: Mapping[str, float] | None = None,
+        closeness: Closeness | None = None,
     ) -> None:
-        self._corpus, self._meaning = corpus, ranking.meaning(closeness or {})
+        self._corpus, self._meaning = corpus, ranking.meaning(closeness.lifts if closeness else {})
+        self._by_meaning = (
+            {"ids": {"values": closeness.sufficient}} if loosen and closeness and closeness.sufficient else None
+        )
         self._analyzers = corpus.main_analyzers() or ["other"]
         self._groups: dict[str, Group] = {}
         seen: list[tuple[tuple[Any, ...], Group]] = []
@@ -81,6 +85,10 @@ class Plan:
         if any(group.pins or _clauses(query) > MAX_CLAUSES for group, query in queries.items()):
             return {"match_all": {}}
         return self._by_group(queries)
+
+    def by_meaning_alone(self) -> Query | None:
+        """Matches the pages that `query` has though they have none of the words."""
+        return {"bool": {"filter": self._by_meaning, "must_not": self.unranked()}} if self._by_meaning else None
 
     def _by_group(self, queries: dict[Group, Query]) -> Query:
         if len(queries) == 1:
@@ -127,7 +135,8 @@ class Plan:
         forms = forms_of(self._corpus, self._analyzers[0], typed)
         signals = ranking.signals(typed, self._terms[group][:ranked], analyzers, forms) | self._meaning
         should = [name(signal, text) for text, signal in signals.items()]
-        query: Query = {"bool": {"filter": matching(group.tree, analyzers), "should": should}}
+        close = [every([self._by_meaning, *_limits(group, analyzers)])] if self._by_meaning else []
+        query: Query = {"bool": {"filter": either([matching(group.tree, analyzers), *close]), "should": should}}
         boosts = [
             {"filter": name(url_like("", *part.split("*"), ""), f"*{part}"), "weight": factor}
             for part, factor in group.boosts
@@ -139,14 +148,18 @@ class Plan:
 
 
 def _pinned(group: Group, analyzers: Sequence[str]) -> Query:
-    """A pinned page need not hold the words, but filters and exclusions hold for it too."""
-    children = group.tree.children if isinstance(group.tree, And) else (group.tree,)
-    limits = [child for child in children if rewriting.restricts(child) or not leaves(child)]
     pages = [
         {"constant_score": {"filter": {"terms": {"url": _spellings(url)}}, "boost": PIN_SCORE * rank}}
         for rank, url in enumerate(reversed(group.pins), 1)
     ]
-    return {"bool": {"must": either(pages), "filter": [matching(all_of(*limits), analyzers)] if limits else []}}
+    return {"bool": {"must": either(pages), "filter": _limits(group, analyzers)}}
+
+
+def _limits(group: Group, analyzers: Sequence[str]) -> list[Query]:
+    """Filters and exclusions hold for a page that need not have the words too."""
+    children = group.tree.children if isinstance(group.tree, And) else (group.tree,)
+    limits = [child for child in children if rewriting.restricts(child) or not leaves(child)]
+    return [matching(all_of(*limits), analyzers)] if limits else []
 
 
 def _spellings(url: str) -> list[str]:

@@ -1,120 +1,111 @@
 """A question holds words that its answer need not use, and a long page can hold all of them by chance."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import msgspec
+import regex
 
-from catalog.meaning.model import Model, ready_model
+from catalog.language import words
+from catalog.meaning.cutting import QUESTION_END
 from catalog.search.corpus import Corpus, Query
 from catalog.search.query import rewriting
 from catalog.search.query.parser import Parsed
-from catalog.search.query.syntax import And, Node, Word, is_sentence, wanted_words
+from catalog.search.query.syntax import SENTENCE, And, Node, Word, all_of, is_sentence, leaves, wanted_words
 from catalog.search.query.tokens import split_words
+from catalog.search.scoring.closeness import Closeness, measure
 from catalog.search.scoring.matching import either, every, matching
-from catalog.search.scoring.plan import PIN_SCORE, Plan
-from catalog.search.scoring.ranking import MEANING
+from catalog.search.scoring.plan import Plan
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
 
 TOGETHER = 30  # distinct words of a page: about a paragraph
 CONTENDERS = 3  # a page that has the words together, and still ranks below these, has them by chance
-CANDIDATES = 30  # pages that are compared with the question by meaning
-REACH = MEANING / 4  # a page that is further behind the best seldom catches up, so it is not worth the model's time
-MAX_READ = 1000  # characters of a title and an opening
+FEW = 30  # pages. More do not hold the same keywords by chance
+UNSPACED_SENTENCE = 10  # characters
+
+_NAME = regex.compile(r"\d|_|\p{Ll}\p{Lu}|\w[.:/\\@]+\w")
 
 Found = dict[str, Any]
 
 
-class Question(msgspec.Struct, frozen=True):
-    """It does not depend on paging, sorting or chosen facets, so a visitor stays in one list of results."""
+class Question:
+    """Any query. What is found out does not depend on paging, sorting or facets, so a visitor stays in one list."""
 
-    closeness: dict[str, float] = {}  # in meaning, of the best pages, by their keys
-    by_chance: bool = False  # none of the best pages has the words together, and the very best lacks one
+    def __init__(
+        self, corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed, tree: Node, settings: RankingSettings | None
+    ) -> None:
+        self._corpus, self._sites, self._tree, self._settings = corpus, sites, tree, settings
+        children = tree.children if isinstance(tree, And) else (tree,)
+        self._limits = [child for child in children if not leaves(child)]
+        typed = [child for child in children if isinstance(child, Word) and _is_plain(child)]
+        self._is_bare = list(children) == split_words(parsed.text)
+        # With any operator but a filter or an exclusion, a query means what it says.
+        if not self._is_bare and (not self._limits or len(typed) + len(self._limits) < len(children)):
+            typed = []
+        self._text = parsed.text.strip() if self._is_bare else " ".join(word.text for word in typed)
+        site = sites[next(iter(corpus.generations))]
+        marked = wanted_words(rewriting.mark_stop_words(all_of(*typed), site, corpus.main_analyzers(1)))
+        self.telling = [word for word in marked if not word.optional_in]
+        self.is_sentence = self._is_bare and is_sentence(marked) and len(self.telling) > 1
+        self.asks = bool(typed) and (
+            is_sentence(marked)
+            or bool(QUESTION_END.search(self._text))
+            or (len(marked) > 2 and all(word.optional_in for word in marked[:2]))
+            or sum(len(word.text) for word in typed if words.is_unspaced(word.text)) >= UNSPACED_SENTENCE
+        )
+
+    @functools.cached_property
+    def closeness(self) -> Closeness | None:
+        """It costs the model's time. A name or a number has no meaning but itself."""
+        settings, corpus = self._settings, self._corpus
+        if not settings or not settings.meaning or all(_is_name(word) for word in self.telling):
+            return None
+        limits = matching(all_of(*self._limits), corpus.main_analyzers(4)) if self._limits else None
+        return measure(corpus, settings, self._text, limits, brief=not self.asks and len(self.telling) < SENTENCE)
+
+    def is_matched_by_chance(self, pages: int) -> bool:
+        """Of the pages with all the words, none of the best has them together; and the very best page lacks one."""
+        if not self._is_bare or len(self.telling) < 2 or not (self.is_sentence or self._may_stand_apart(pages)):
+            return False
+        best, together = self._best(self.closeness), self._together()
+        witnesses = [*map(_only, best[:1]), *(every([_only(hit), together]) for hit in best[1:])]
+        return not any(self._corpus.count(witnesses, Plan(self._corpus, self._sites, self._tree).unranked()))
+
+    def best_page_has_any(self, typed: Sequence[Node]) -> bool:
+        """Whether one of these words is on the page that answers it best."""
+        having = either([matching(word, self._corpus.main_analyzers(4)) for word in typed])
+        return any(self._corpus.count([every([_only(hit), having]) for hit in self._best(None)[:1]]))
+
+    def _may_stand_apart(self, pages: int) -> bool:
+        """Keywords mean what they say, unless meaning can tell better."""
+        if pages > FEW or not self._settings or not self._settings.meaning:
+            return False
+        near = {"match_phrase": {"text": {"query": self._phrase(), "slop": TOGETHER // 2}}}
+        return not any(self._corpus.count([either([self._together(), near])])) and bool(self.closeness)
+
+    def _best(self, closeness: Closeness | None) -> list[Found]:
+        plan = Plan(self._corpus, self._sites, self._tree, rewriting.some_words, closeness)
+        body = {"query": plan.query(), "size": CONTENDERS, "track_total_hits": False, "_source": False}
+        found: list[Found] = self._corpus.ask(body)["hits"]["hits"]
+        return found
+
+    def _together(self) -> Query:
+        """The stemmed field lists a page's words as they first occur, so a short page has all of its words together."""
+        phrase = {"query": self._phrase(), "slop": TOGETHER}
+        return either([{"match_phrase": {f"stemmed.words.{name}": phrase}} for name in self._corpus.main_analyzers(2)])
+
+    def _phrase(self) -> str:
+        return " ".join(dict.fromkeys(part for word in self.telling for part in word.parts))
 
 
-def study(corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed, settings: RankingSettings | None) -> Question:
-    """Any query may be given. Only a sentence costs time, and only if a page has all its words."""
-    if not parsed.tree or not (telling := _telling_words(corpus, sites, parsed)):
-        return Question()
-    all_words = Plan(corpus, sites, parsed.tree).unranked()
-    if not any(corpus.count([all_words])):
-        return Question()
-    model = _model(corpus, settings)
-    found = _candidates(corpus, sites, parsed.tree, model)
-    closeness = _closeness(model, parsed.text, found) if model else {}
-    best = sorted(found, key=lambda hit: -hit["_score"] - MEANING * closeness.get(hit["_id"], 0))
-    together = _together(corpus, telling)
-    witnesses = [*map(_only, best[:1]), *(every([_only(hit), together]) for hit in best[1:CONTENDERS])]
-    return Question(closeness, by_chance=not any(corpus.count(witnesses, all_words)))
+def _is_plain(word: Word) -> bool:
+    return word.is_plain and not (word.required or word.in_title)
 
 
-def is_sentence_query(corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed) -> bool:
-    return bool(_telling_words(corpus, sites, parsed))
-
-
-def best_page_has_any(corpus: Corpus, sites: Mapping[str, Site], tree: Node, typed: Sequence[Node]) -> bool:
-    """Whether one of these words of a question is on the page that answers it best."""
-    having = either([matching(word, corpus.main_analyzers(4)) for word in typed])
-    return any(corpus.count([every([_only(hit), having]) for hit in _candidates(corpus, sites, tree, None)[:1]]))
+def _is_name(word: Word) -> bool:
+    return bool(_NAME.search(word.text))
 
 
 def _only(hit: Found) -> Query:
     return every([{"term": {"_index": hit["_index"]}}, {"ids": {"values": [hit["_id"]]}}])
-
-
-def study_meaning(
-    corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed, settings: RankingSettings | None
-) -> Question:
-    """For a search that has already settled for some of the words, and so needs the closeness alone."""
-    if not parsed.tree or not _telling_words(corpus, sites, parsed) or not (model := _model(corpus, settings)):
-        return Question()
-    return Question(_closeness(model, parsed.text, _candidates(corpus, sites, parsed.tree, model)))
-
-
-def _model(corpus: Corpus, settings: RankingSettings | None) -> Model | None:
-    return ready_model(settings) if settings and corpus.main_analyzers(1) == ["en"] else None
-
-
-def _candidates(corpus: Corpus, sites: Mapping[str, Site], tree: Node, model: Model | None) -> list[Found]:
-    body = {
-        "query": Plan(corpus, sites, tree, rewriting.some_words).query(),
-        "size": CANDIDATES if model else CONTENDERS,
-        "track_total_hits": False,
-        "_source": ["title", "stemmed.opening"] if model else False,
-    }
-    found: list[Found] = corpus.ask(body)["hits"]["hits"]
-    return found
-
-
-def _closeness(model: Model, text: str, found: list[Found]) -> dict[str, float]:
-    if len(rivals := _rivals(found)) < 2:
-        return {}
-    keys, texts = [hit["_id"] for hit in rivals], [_introduction(hit) for hit in rivals]
-    return dict(zip(keys, model.closeness(text, texts), strict=True))
-
-
-def _rivals(found: list[Found]) -> list[Found]:
-    unpinned = [hit for hit in found if hit["_score"] < PIN_SCORE]
-    return [hit for hit in unpinned if hit["_score"] > unpinned[0]["_score"] - REACH]
-
-
-def _introduction(hit: Found) -> str:
-    page = hit["_source"]
-    return "\n".join([page["title"], *page["stemmed"]["opening"].values()])[:MAX_READ]
-
-
-def _telling_words(corpus: Corpus, sites: Mapping[str, Site], parsed: Parsed) -> list[Word]:
-    """Those of a sentence that are not stop words. Keywords, and a query with any operator, mean what they say."""
-    if parsed.tree != And(tuple(split_words(parsed.text))):
-        return []
-    site = sites[next(iter(corpus.generations))]
-    marked = wanted_words(rewriting.mark_stop_words(parsed.tree, site, corpus.main_analyzers(1)))
-    telling = [word for word in marked if not word.optional_in]
-    return telling if is_sentence(marked) and len(telling) > 1 else []
-
-
-def _together(corpus: Corpus, telling: list[Word]) -> Query:
-    """The stemmed field lists a page's words as they first occur, so a short page has all of its words together."""
-    phrase = {"query": " ".join(dict.fromkeys(part for word in telling for part in word.parts)), "slop": TOGETHER}
-    return either([{"match_phrase": {f"stemmed.words.{name}": phrase}} for name in corpus.main_analyzers(2)])

@@ -67,7 +67,6 @@ AS_WRITTEN = 1.5  # for -i or NOT NULL, whose hyphen and capitals the other sign
 # A sentence describes what it seeks and seldom names it, and a page with many names has some of its words by chance.
 NAMING_FIELDS = ("headings", "stemmed.headings.", "definitions", "anchors", "file_name", "url_words")
 SENTENCE_SHARE = 0.5  # what words in those fields are worth to a sentence
-MEANING = 8.0  # times a page's closeness to a sentence, which is seldom above a half
 
 # What speaks for a page whatever the query scales its score, so it never outweighs how well the page matches.
 INBOUND = 0.3  # the most that links from other pages add
@@ -98,13 +97,10 @@ def signals(
     return {"a match": {"match_all": {"boost": 0.1}}} | {name: either(queries) for name, queries in found if queries}
 
 
-def meaning(closeness: Mapping[str, float]) -> dict[str, Query]:
+def meaning(lifts: Mapping[str, float]) -> dict[str, Query]:
     """The signal for the pages with these keys."""
-    pages = [
-        {"constant_score": {"filter": {"ids": {"values": [key]}}, "boost": MEANING * share}}
-        for key, share in closeness.items()
-    ]
-    return {"the meaning of the title and the opening": either(pages)} if pages else {}
+    pages = [{"constant_score": {"filter": {"ids": {"values": [key]}}, "boost": lift}} for key, lift in lifts.items()]
+    return {"the meaning of its closest passage": either(pages)} if pages else {}
 
 
 def _words(terms: Sequence[Weighted], analyzers: Sequence[str], shares: Shares) -> Iterator[tuple[str, list[Query]]]:

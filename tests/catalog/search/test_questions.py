@@ -1,5 +1,6 @@
 import pytest
 
+from catalog.content import Block
 from tests.support.searching import BASE, Library, names, page
 
 
@@ -58,3 +59,13 @@ def test_a_pinned_question_is_answered_as_typed(library):
     question = "book a large meeting room"
     results = library.search(question, settings={"pins": {question: [BASE + "notice"]}})
     assert (results.mode, names(results)) == ("all", ["notice", "minutes"])
+
+
+def test_a_heading_counts_half_for_a_sentence(engine):
+    library = Library(engine, zoo=[page("one", Block("Otter feeding hours", "h2"), language="en")])
+
+    def share(query):
+        lines = library.search(query, explain=True).hits[0].explanation
+        return next(float(line.split()[1]) for line in lines if line.endswith(" words in headings"))
+
+    assert share("the otter feeding hours") == pytest.approx(share("otter feeding hours") / 2, rel=0.1)

@@ -51,6 +51,14 @@ function renderHit(hit, { profile, say, language }) {
     facts.length && element("p", { class: "facts" }, ...facts));
 }
 
+function renderAnswer({ text, link, title }, { profile, say }) {
+  const target = profile.link_target === "new" ? "_blank" : "_self";
+  return profile.fields.includes("snippet") && element("figure", { class: "answer", "aria-label": say("answer"), "data-rank": 1 },
+    element("blockquote", { dir: "auto" }, text),
+    element("figcaption", {},
+      element("a", { class: "place", href: safeLink(link), target, rel: "noopener" }, icon("place"), element("bdi", {}, title))));
+}
+
 function action(className, text, onclick) {
   return Object.assign(element("button", { type: "button", class: className }, text), { onclick });
 }
@@ -108,7 +116,8 @@ function createResults(widget) {
       if (!hits.length) return tell(answer.ready ? say("nothing", q) : say("notReady"), ...readings);
       tell(say(answer.total === 1 ? "one" : "other", answer.total.toLocaleString(widget.language)));
       const shortened = answer.notice && element("p", { class: "notice" }, say("shortened"));
-      build(body, {}, [shortened, notice(answer, q), ...readings, element("ol", { class: "hits" }, ...hits)]);
+      const quoted = answer.answer && renderAnswer(answer.answer, widget);
+      build(body, {}, [quoted, shortened, notice(answer, q), ...readings, element("ol", { class: "hits" }, ...hits)]);
       output.scrollTop = 0;
     }
     body.append(element("p", { class: "more" },

@@ -1,0 +1,146 @@
+"""The models and vectors that a process keeps for searching, and the cores that searching may spend on them."""
+
+import contextlib
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+from cachetools import LRUCache, TTLCache
+
+from catalog.engine.client import Engine
+from catalog.meaning import files, storage
+from catalog.meaning.files import Choice, ModelError
+from catalog.meaning.storage import Shelf
+from sites.config import Config
+from sites.errors import SiteseekError
+from sites.settings.ranking import RankingSettings
+
+if TYPE_CHECKING:
+    from catalog.meaning.model import Model
+    from catalog.meaning.table import Table
+
+CORE_SECONDS = 0.05  # that a search waits for a core before it goes by words
+FIRST_SECONDS, UPDATE_SECONDS = 20, 1  # that it waits for a site's vectors, and for a newer version of them
+WARM_SECONDS = 10
+RETRY_SECONDS = 600  # after a model has failed
+
+logger = logging.getLogger(__name__)
+
+
+class Loaded(NamedTuple):
+    model: "Model"
+    table: "Table"
+    follows: str = ""  # as of its shelf. Empty while a newer version is being loaded
+
+
+class _Site:
+    def __init__(self) -> None:
+        self.loaded: Loaded | None = None
+        self.wanted: tuple[Choice, str] | None = None
+        self.loading: Future[None] = Future()
+
+
+_cores = threading.BoundedSemaphore(os.cpu_count() or 1)
+_loader = ThreadPoolExecutor(1, "vectors")  # the only thread that touches the next two
+_models: "LRUCache[tuple[Choice, str], Model]" = LRUCache(2)  # both, while sites move from one to the other
+_failed: TTLCache[tuple[Choice, str], bool] = TTLCache(8, RETRY_SECONDS)
+_lock = threading.Lock()
+_sites: WeakKeyDictionary[Engine, dict[str, _Site]] = WeakKeyDictionary()
+
+
+@contextlib.contextmanager
+def spare_core() -> Iterator[bool]:
+    """Whether there is one. Under load, meaning gives way."""
+    taken = _cores.acquire(timeout=CORE_SECONDS)
+    try:
+        yield taken
+    finally:
+        if taken:
+            _cores.release()
+
+
+def loaded(engine: Engine, settings: RankingSettings, sites: Collection[str]) -> dict[str, Loaded]:
+    """For those of these sites that have vectors, and whose model is here. Nothing waits for a download."""
+    began, found = time.monotonic(), {}
+    for shelf, site in _requested(engine, settings, sites):
+        patience = UPDATE_SECONDS if site.loaded else FIRST_SECONDS
+        wait([site.loading], max(0, began + patience - time.monotonic()))
+        if (now := site.loaded) and now.model.label == shelf.label and now.table.keys:
+            found[shelf.site] = now._replace(follows=shelf.follows if now.table.version == shelf.version else "")
+    return found
+
+
+def keep_warm(config: Callable[[], Config], connect: Callable[[Config], Engine], stop: threading.Event) -> None:
+    """For a server: fetch the model if another machine made the vectors, and load them before a visitor asks."""
+    pause = 0
+    while not stop.wait(pause):
+        settings, pause = config(), WARM_SECONDS
+        names = settings.sites if settings.ranking.meaning else {}
+        try:
+            engine = connect(settings)
+            for label in {shelf.label for shelf in storage.shelves(engine, names).values()}:
+                if choice := files.chosen_for(settings.ranking, label):
+                    files.download(choice)
+            kept = {shelf.site for shelf, _ in _requested(engine, settings.ranking, names)}
+            with _lock:
+                _sites[engine] = {name: site for name, site in _sites[engine].items() if name in kept}
+        except ModelError as error:
+            logger.warning("%s Until then, pages are found by their words.", error)
+            pause = RETRY_SECONDS
+        except SiteseekError as error:
+            logger.debug("%s", error)  # searches report the same cause
+
+
+def _requested(engine: Engine, settings: RankingSettings, sites: Collection[str]) -> list[tuple[Shelf, _Site]]:
+    shelves, found = storage.shelves(engine, sites), []
+    with _lock:
+        known = _sites.setdefault(engine, {})
+        for name, shelf in shelves.items():
+            if (choice := files.chosen_for(settings, shelf.label)) and choice.is_here:
+                site = known.setdefault(name, _Site())
+                if site.wanted != (choice, shelf.version):
+                    site.wanted = choice, shelf.version
+                    site.loading.cancel()
+                    site.loading = _loader.submit(_load, engine, name, site, choice)
+                found.append((shelf, site))
+    return found
+
+
+def _load(engine: Engine, name: str, site: _Site, choice: Choice) -> None:
+    from catalog.meaning.table import Part, Table
+
+    try:
+        shelf = storage.shelves(engine, [name], with_pieces=True).get(name)
+        if not shelf or not (model := _model(choice, shelf.model)):
+            site.loaded = site.wanted = None
+            return
+        before = site.loaded.table.parts if site.loaded else {}
+        parts = {each: before[each] for each in shelf.pieces if each in before}
+        missing = [each for each in shelf.pieces if each not in before]
+        parts |= {each: Part(piece) for each, piece in storage.pieces(engine, missing)}
+        site.loaded = Loaded(model, Table(shelf.version, parts))
+    except Exception as error:  # nobody reads the future
+        logger.error(
+            "The vectors of %s were not loaded: %s", name, error, exc_info=not isinstance(error, SiteseekError)
+        )
+        site.wanted = None
+
+
+def _model(choice: Choice, fingerprint: str) -> "Model | None":
+    from catalog.meaning.model import Model
+
+    key = choice, fingerprint
+    if key not in _models and key not in _failed:
+        try:
+            if files.fingerprint(choice) != fingerprint:
+                raise ModelError(f"The vectors were made by another model than that in {choice.folder}.")
+            _models[key] = Model(choice)
+        except ModelError as error:
+            logger.warning("%s Pages are found by their words alone.", error)
+            _failed[key] = True
+    return _models.get(key)

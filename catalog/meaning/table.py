@@ -1,0 +1,59 @@
+"""One site's vectors in memory, and their comparison with a question. Every passage is compared."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from catalog.meaning.model import Model
+from catalog.meaning.storage import Piece
+
+
+class Part:
+    """A piece. The next version of a table shares most of them."""
+
+    def __init__(self, piece: Piece) -> None:
+        self.keys, self.marks = [page.key for page in piece.pages], [page.mark for page in piece.pages]
+        self.sizes = np.array([len(page.passages) for page in piece.pages])
+        self.spans = np.array([each[:2] for page in piece.pages for each in page.passages], np.int32)
+        self._vectors = np.frombuffer(piece.vectors, np.int8).reshape(len(self.spans), -1)
+        self._lengths = np.linalg.norm(self._vectors.astype(np.float32), axis=1)
+
+    def closeness(self, question: np.ndarray) -> np.ndarray:
+        found: np.ndarray = np.vecdot(self._vectors.astype(np.float32), question) / self._lengths
+        return found
+
+
+class Table:
+    def __init__(self, version: str, parts: Mapping[str, Part]) -> None:
+        self.version, self.parts = version, parts
+        self.keys = [key for part in parts.values() for key in part.keys]
+        self._marks = [mark for part in parts.values() for mark in part.marks]
+        self.places = {key: place for place, key in enumerate(self.keys)}
+        self.edges = np.cumsum(np.concatenate([[0], *(part.sizes for part in parts.values())]))  # of each page's rows
+        self.spans = np.concatenate([np.zeros((0, 2), np.int32), *(part.spans for part in parts.values())])
+
+    def mark(self, key: str) -> str:
+        return self._marks[self.places[key]]
+
+
+class Comparison:
+    def __init__(self, model: Model, table: Table, question: np.ndarray) -> None:
+        self.table, self._model, self._question = table, model, question
+        self._passages = np.concatenate([part.closeness(question) for part in table.parts.values()])
+        self._pages = np.maximum.reduceat(self._passages, table.edges[:-1])
+
+    def closest(self, count: int) -> list[tuple[float, str]]:
+        """Pages, each as close as its closest passage, and their keys. In no order."""
+        places = np.argpartition(-self._pages, min(count, len(self._pages)) - 1)[:count]
+        return [(float(self._pages[place]), self.table.keys[place]) for place in places]
+
+    def passages(self, key: str) -> list[tuple[float, tuple[int, int]]]:
+        """The closeness and the span of each of a page's, the closest first."""
+        place = self.table.places[key]
+        rows = slice(*self.table.edges[place : place + 2])
+        found = zip(self._passages[rows].tolist(), self.table.spans[rows].tolist(), strict=True)
+        return sorted(((closeness, (start, end)) for closeness, (start, end) in found), reverse=True)
+
+    def sentence(self, text: str) -> float:
+        """The closeness of a text that has no vector yet."""
+        return float(self._model.passage(text) @ self._question)
