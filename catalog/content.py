@@ -6,6 +6,8 @@ The store keeps it packed. Blocks and links are packed as arrays, so a new field
 import msgspec
 import zstandard
 
+Written = str | float  # a field's value as a page or a record gives it
+
 
 class Block(msgspec.Struct, array_like=True, gc=False):
     """A run of text that a reader sees as one piece: a paragraph, a heading, a cell, a list item."""
@@ -46,6 +48,9 @@ class Content(msgspec.Struct, omit_defaults=True):
     file_name: str = ""  # of a download, as Content-Disposition gives it
     masked: dict[str, str] = {}  # the text of each block with data-nosnippet in it, and what may be shown of that
     alternates: dict[str, str] = {}  # hreflang: the absolute URL of the page in each language, by its tag
+    trail: list[str] = []  # its breadcrumbs, without the home page. The last is its own, or empty
+    fields: dict[str, list[Written]] = {}  # the owner's, not yet typed
+    locale: str = ""  # the language with its region, where a field needs it
 
 
 class _Text(Content):

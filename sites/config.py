@@ -14,6 +14,7 @@ from sites.errors import ConfigError
 from sites.settings.admin import AdminSettings
 from sites.settings.base import Name, Settings, expand_home
 from sites.settings.engine import EngineSettings
+from sites.settings.fields import check_types_agree
 from sites.settings.insight import InsightSettings
 from sites.settings.ranking import RankingSettings
 from sites.settings.scrapyd import ScrapydSettings
@@ -61,6 +62,11 @@ class Config(Settings):
     @model_validator(mode="after")
     def _profiles_name_sites(self) -> Self:
         self.web.check_sites(self.sites)
+        return self
+
+    @model_validator(mode="after")
+    def _fields_have_one_type(self) -> Self:
+        check_types_agree(self.sites)
         return self
 
     @model_validator(mode="after")

@@ -5,6 +5,7 @@ import hashlib
 from sites.settings.base import Settings
 from sites.settings.crawl import CrawlSettings
 from sites.settings.documents import DocumentSettings
+from sites.settings.fields import FieldSettings
 from sites.settings.identity import IdentitySettings
 from sites.settings.members import MemberSettings
 from sites.settings.render import RenderSettings
@@ -16,6 +17,7 @@ from sites.settings.text import TextSettings
 # pydantic lists the fields of the last base first.
 class Site(
     SearchSettings,
+    FieldSettings,
     DocumentSettings,
     TextSettings,
     IdentitySettings,

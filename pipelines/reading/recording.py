@@ -23,7 +23,7 @@ from sites.urls.identity import Identity
 from sites.urls.scope import Scope
 
 # Raise this when extraction changes what it reads, so that the next crawl reads every page again.
-EXTRACTION = 2
+EXTRACTION = 3
 MAX_TWIN_LINKS = 50_000
 
 
@@ -37,6 +37,8 @@ class Recorder:
         self._for_pages = (
             f"{EXTRACTION} {site.fingerprint(TextSettings, RenderSettings, MemberSettings, IdentitySettings)}"
         )
+        if markup_fields := site.markup_fields():
+            self._for_pages += f" {_hash(markup_fields.encode())[:16]}"
         self._for_files = (
             f"{EXTRACTION} {site.fingerprint(DocumentSettings, MemberSettings)} {readers_fingerprint(site)}"
         )

@@ -9,7 +9,10 @@ from catalog.content import Content
 from pipelines.extractors.base import Source
 from pipelines.extractors.html.addresses import Addresses
 from pipelines.extractors.html.cloaked import may_have_cloaked_addresses, restore_addresses
-from pipelines.extractors.html.declarations import read_declarations, read_refresh
+from pipelines.extractors.html.declarations import read_declarations, read_locale, read_refresh
+from pipelines.extractors.html.fields import meta_tags, read_fields
+from pipelines.extractors.html.fields.breadcrumbs import may_have_trail, read_trail
+from pipelines.extractors.html.fields.linked_data import LinkedData
 from pipelines.extractors.html.flex import may_have_flex, part_flex_items
 from pipelines.extractors.html.jumps import jump_links
 from pipelines.extractors.html.nesting import check_nesting
@@ -33,7 +36,8 @@ def extract_html(source: Source, site: Site) -> Content:
     if "xhtml" in source.content_type.lower():
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     has_flex = may_have_flex(markup)
-    if not (has_flex or site.include_selectors or site.exclude_selectors):
+    selects = site.include_selectors or site.exclude_selectors or any(field.css for field in site.fields.values())
+    if not (has_flex or selects):
         markup = without_plain_spans(markup)
     if has_shadows := may_have_shadows(markup):
         markup = expose_shadows(markup)
@@ -56,4 +60,9 @@ def extract_html(source: Source, site: Site) -> Content:
     add_routes(source.url, content)
     read_declarations(tree, walk.declarations, walk.labelled, addresses, content)
     read_refresh(source.refresh, addresses, content)  # a browser obeys the header before the tag
+    linked = LinkedData(walk.declarations)
+    if may_have_trail(markup):
+        content.trail = read_trail(tree, markup, linked, addresses)
+    if site.fields and (fields := read_fields(tree, walk.declarations, linked, site)):
+        content.fields, content.locale = fields, read_locale(tree, meta_tags(walk.declarations), content.language)
     return content

@@ -101,6 +101,16 @@ def read_refresh(value: str, addresses: Addresses, content: Content) -> None:
 
 
 def _language(tree: LexborHTMLParser, meta: dict[str, str]) -> str:
+    return next((found[1] for tag in _tags(tree, meta) if (found := _LANGUAGE.match(tag)) and found[1] != "und"), "")
+
+
+def read_locale(tree: LexborHTMLParser, meta: dict[str, list[str]], language: str) -> str:
+    """The language with its region, if the page gives one."""
+    tags = (tag.replace("_", "-") for tag in _tags(tree, {name: values[0] for name, values in meta.items()}))
+    return next((tag for tag in tags if tag.startswith(f"{language}-") and _LANGUAGE_TAG.fullmatch(tag)), "")
+
+
+def _tags(tree: LexborHTMLParser, meta: dict[str, str]) -> list[str]:
     tags = [_word(node.attributes, name) for node in (tree.root, tree.body) if node for name in ("lang", "xml:lang")]
     tags += [meta.get(name, "").lower() for name in ("content-language", "dc.language", "language", "og:locale")]
-    return next((found[1] for tag in tags if (found := _LANGUAGE.match(tag)) and found[1] != "und"), "")
+    return tags
