@@ -11,10 +11,10 @@ from catalog.content import Block
 from catalog.index import lookalikes
 from catalog.index.page import Page
 from catalog.index.quoting import QUOTED, as_shown, quotable_part
-from catalog.language import languages, words
+from catalog.language import codes, languages, words
 from sites import robots
 
-DERIVED = ("analyzer", "stemmed", "unquoted_words", "lookalikes", "work")
+DERIVED = ("analyzer", "stemmed", "unquoted_words", "lookalikes", "work", "codes", "vocabulary")
 TEXTS = ("text", "borrowed", "comments")
 MAX_LABEL = 300  # characters of a heading or a definition that count as one; the rest counts as text
 OPENING = 400  # characters in which a page usually says what it is about
@@ -31,6 +31,7 @@ def index_body() -> dict[str, Any]:
         single = f"[{words.SINGLES}][\uff9e\uff9f]?"  # half-width kana carry their voicing in a second character
         classes = {"letter": f"[{words.LETTERS}]", "single": single, "clause_end": f"[{words.CLAUSE_ENDS}]"}
         tokenizer["pattern"] = tokenizer["pattern"].format(**classes)
+    analysis["char_filter"]["marks"]["mappings"] += [f"{found}=>{read}" for found, read in words.VARIANTS.items()]
     # Each character filter is a slow pass over the text, so the two lists make one.
     analysis["char_filter"]["marks_and_apostrophes"]["mappings"] += analysis["char_filter"]["marks"]["mappings"]
     languages.add_analyzers(analysis)
@@ -106,6 +107,10 @@ def with_derived(document: dict[str, Any]) -> dict[str, Any]:
     derived: dict[str, Any] = {"analyzer": analyzer, "stemmed": stemmed, "work": _work(document)}
     if written := lookalikes.keys_in(f"{document['title']}\n{document['text']}", document.get("definitions", [])):
         derived["lookalikes"] = written
+    if numbers := codes.codes_in("\n".join([document["title"], *document.get("template_text", []), document["text"]])):
+        derived["codes"] = numbers
+    if languages.lists_vocabulary(analyzer):
+        derived["vocabulary"] = {analyzer: words.vocabulary(vocabulary)}
     if "quotable" in document:  # neither completed nor offered as a spelling
         shown = set(words.folded_parts(_vocabulary(as_shown(document))))
         unquoted = " ".join(word for word in vocabulary.split() if not shown.issuperset(words.folded_parts(word)))

@@ -11,6 +11,9 @@ import msgspec
 from catalog.engine import indices
 from catalog.engine.client import Engine
 
+# Raised when searches start to rely on what older generations lack. 1: the fields `vocabulary` and `codes`.
+ANALYSIS = 1
+
 
 class Size(msgspec.Struct, frozen=True):
     pages: int
@@ -40,6 +43,7 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     revision: int = 0  # counts the changes in place, to it and to those that it was cloned from
     deletions: int = 0  # documents replaced or deleted since the last build from nothing
     layout: str = ""  # fingerprint of the mapping
+    analysis: int = ANALYSIS
     source: str = ""  # fingerprint of the records and settings that it was made from
     model: str = ""  # the id of its site model, if it has one
     added: int = 0  # these three compare it with the one that it replaces
@@ -113,7 +117,7 @@ def _read(engine: Engine, target: str) -> list[Generation]:
     for index, body in (engine.request("GET", f"/{target}/_mapping", params=params, missing_ok=True) or {}).items():
         meta = body["mappings"]["_meta"]
         indices.check_format(index, meta)
-        generation = msgspec.convert(meta["generation"], Generation)
+        generation = msgspec.convert({"analysis": 0} | meta["generation"], Generation)
         if generation.index != index:  # a clone that still bears its source's description
             generation = Generation(index=index, site=generation.site, created=generation.created)
         found.append(generation)

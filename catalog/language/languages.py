@@ -8,8 +8,20 @@ from typing import Any, Literal
 import es_mappings
 from catalog.language.words import fold
 
+Listing = Literal[
+    "affixes",  # they look like parts of a compound, and are none
+    "augments",  # a form may start with one: gemacht
+    "derivations",  # e>ion makes creation of create
+    "endings",  # the commonest
+    "irregular",  # leaf>leaves: forms that the dictionary gives to another lemma
+    "joints",  # they stand between the parts of a compound
+    "particles",  # short words that are written as one with the word before them, always or at times
+    "prefixes",  # short words that are written as one with the next
+    "suffixes",  # the pieces of what the stemmer takes off
+]
+
 ASSUMED = "en"  # for a page that neither declares nor shows its language
-_ALIASES = {"nb": "no", "nn": "no", "iw": "he"}
+_ALIASES = {"nb": "no", "nn": "no", "iw": "he", "bs": "hr", "sr": "hr"}
 _LANGUAGES = es_mappings.load("languages")
 _SAMPLE_CHARACTERS = 1500
 _TELLING_WORDS = 4
@@ -33,16 +45,8 @@ def elisions(analyzer: str) -> list[str]:
     return str(_LANGUAGES[analyzer].get("elisions", "")).split()
 
 
-def endings(analyzer: str) -> list[str]:
-    """The commonest ones, from which a word's forms are guessed."""
-    return str(_LANGUAGES[analyzer].get("endings", "")).split()
-
-
 @functools.cache
-def listed(analyzer: str, key: Literal["prefixes", "joints", "affixes", "derivations"]) -> tuple[str, ...]:
-    """Prefixes are short words that are written as one with the next. Joints stand between the parts of a compound,
-    and affixes look like such parts but are none. The derivation `e>ion` makes creation of create.
-    """
+def listed(analyzer: str, key: Listing) -> tuple[str, ...]:
     return tuple(_LANGUAGES[analyzer].get(key, "").split())
 
 
@@ -53,6 +57,11 @@ def dictionary_of(analyzer: str) -> str:
 
 def has_stemmer(analyzer: str) -> bool:
     return "stemmers" in _LANGUAGES[analyzer]
+
+
+def lists_vocabulary(analyzer: str) -> bool:
+    """Whether its pages list their words. The English dictionary is small enough to give every form of a lemma."""
+    return dictionary_of(analyzer) not in ("", "en")
 
 
 def is_in_script(word: str, analyzer: str) -> bool:

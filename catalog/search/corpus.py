@@ -152,10 +152,20 @@ class Corpus:
             known |= self._read_stems(analyzer, missing[start : start + _ANALYZE_BATCH])
         return {word: stems or frozenset() for word, stems in known.items()}
 
+    def analyze(self, body: Query) -> list[dict[str, Any]]:
+        """The tokens of a text. An older generation may lack a language's analyzer, so the newest kind is asked."""
+        index = max(self.generations.values(), key=lambda view: view.analysis).index
+        tokens: list[dict[str, Any]] = self.engine.request("POST", f"/{index}/_analyze", body)["tokens"]
+        return tokens
+
+    def widened(self) -> "Corpus | None":
+        """The generations in which a word is looked for in its other forms and spellings, if there are any."""
+        sites = [name for name, view in self.generations.items() if view.analysis]
+        return self if len(sites) == len(self.generations) else self.only(sites) if sites else None
+
     def _read_stems(self, analyzer: str, words: list[str]) -> dict[str, frozenset[str]]:
         owners = [word for word in words for _ in range(len(word.encode("utf-16-le")) // 2 + 1)]
         found: dict[str, set[str]] = {word: set() for word in words}
-        body = {"analyzer": analyzer, "text": " ".join(words)}
-        for token in self.engine.request("POST", f"/{self.indices[0]}/_analyze", body)["tokens"]:
+        for token in self.analyze({"analyzer": analyzer, "text": " ".join(words)}):
             found[owners[token["start_offset"]]].add(fold(token["token"]))
         return {word: _STEMS.put((self.engine.url, analyzer, word), frozenset(found[word])) for word in words}

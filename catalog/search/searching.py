@@ -20,6 +20,7 @@ from catalog.search.scoring.plan import Loosen, Plan
 from catalog.search.scoring.questions import Question
 from catalog.search.understanding import language_of, needs_correction, understand
 from catalog.search.vocabulary import spelling
+from catalog.search.wording.widening import has_compound
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
 
@@ -81,7 +82,7 @@ class _Search:
             corrected := self._corrected(tree, suggestion)
         ):
             return corrected
-        if has_some := rewriting.some_words(tree) != tree:
+        if has_some := rewriting.some_words(tree) != tree or has_compound(self.corpus, tree):
             some = self._run("any", tree, question, rewriting.some_words)
             if some.total:
                 return some

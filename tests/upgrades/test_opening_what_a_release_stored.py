@@ -144,6 +144,21 @@ def test_a_reindex_publishes_its_store(owner):
     assert_searches_as_before(owner, owner.answers)
 
 
+def test_words_are_read_as_before_until_a_publish_rebuilds_the_index(owner):
+    queries = ("child", "Buch", "storytime", "puppet", "salary")
+    story, german, pay = [f"{PUBLIC}/story.html"], [f"{PUBLIC}/de.html"], [f"{library.STAFF}/pay.html"]
+
+    def search():
+        client = create_app(owner.path).test_client()
+        asked = (client.get("/api/search", query_string={"q": query}, headers=bearer("staff")) for query in queries)
+        return [[hit["url"] for hit in each.json["hits"] if each.json["mode"] == "all"] for each in asked]
+
+    assert search() == [[], german, [], story, pay]
+    assert owner.json("reindex", "library")["state"] == "published"
+    child, book, storytime, *others = search()  # the staff's index is still the old one
+    assert (child, book, storytime[:1], others) == (story, german, story, [story, pay])
+
+
 def test_a_recrawl_publishes_on_top_and_can_be_rolled_back(owner, web):
     before = owner.urls("library")
     owner.env |= library.serve(web, 3)

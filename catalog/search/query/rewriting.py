@@ -43,7 +43,7 @@ def mark_stop_words(tree: Node, site: Site, analyzers: Collection[str]) -> Node:
     own = None if site.stop_words is None else _folded(tuple(site.stop_words))
 
     def optional_in(node: Node) -> frozenset[str]:
-        if not isinstance(node, Word) or not _is_bare(node) or (word := words.fold(node.joined)) in go_words:
+        if not isinstance(node, Word) or not _is_bare(node) or (word := words.fold("".join(node.parts))) in go_words:
             return frozenset()
         return frozenset(name for name in analyzers if word in (languages.stop_words(name) if own is None else own))
 
@@ -122,12 +122,13 @@ def _key(word: Word) -> str:
 
 @functools.lru_cache(maxsize=256)
 def _folded(listed: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(words.fold(Word(word).joined) for word in listed if words.parts(word)) - {""}
+    return frozenset("".join(words.folded_parts(word)) for word in listed) - {""}
 
 
 def _is_bare(word: Word) -> bool:
     """A command's option, such as -i, is not."""
-    return word.is_plain and not (word.required or word.in_title or word.text[0] == "-") and len(word.parts) == 1
+    is_one = len(word.parts) == 1 or words.is_unspaced(word.text)
+    return word.is_plain and not (word.required or word.in_title or word.text[0] == "-") and is_one
 
 
 def restricts(node: Node) -> bool:
@@ -145,7 +146,9 @@ def some_words(node: Node) -> Node:
     match node:
         case Word() | Phrase() if restricts(node):
             return node
-        case Word() if node.is_plain and len(node.parts) > 1:
+        case Word() if node.halves:
+            return Or((node, *map(Word, node.halves)))
+        case Word() if node.is_plain and len(node.parts) > 1 and not node.is_broken_out:
             return any_of(*(node.steps or _pieces(node)))
         case Phrase(inside):
             return some_words(all_of(*inside))

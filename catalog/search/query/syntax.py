@@ -18,6 +18,24 @@ _NUMBERS = regex.compile(r"\d[.:/]\d")
 _NAME = regex.compile(r"\p{L}.")
 
 
+Spelling = tuple[str, ...]  # parts that stand side by side
+
+
+class Family(msgspec.Struct, frozen=True, cache_hash=True):
+    """What pages in one language may have in place of a word, the nearest kind first. All are folded."""
+
+    analyzer: str
+    forms: tuple[str, ...]  # with its lemma, itself among them: child, children
+    stems: tuple[str, ...] = ()  # of the forms, if the word's own stem misses some
+    kin: tuple[str, ...] = ()  # with its stem and its origin: configure, configuration
+    compounds: tuple[str, ...] = ()  # with it as a part: Urlaubsantrag
+    strangers: tuple[str, ...] = ()  # with its stem and nothing else: animal, animation
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return (*self.forms, *self.kin, *self.compounds)
+
+
 class Word(msgspec.Struct, frozen=True):
     """A run of text without spaces: a word, a compound such as e-mail, or a run of Chinese characters."""
 
@@ -30,6 +48,12 @@ class Word(msgspec.Struct, frozen=True):
     variants: tuple[str, ...] = ()
     ends_clause: bool = False  # Chinese or Japanese punctuation follows it
     optional_in: frozenset[str] = frozenset()  # the analyzers of the pages for which it is a stop word
+    # catalog.search.wording fills in the rest.
+    families: tuple[Family, ...] = ()
+    spellings: tuple[Spelling, ...] = ()  # of it, or of it and its neighbours: day care for daycare, and the reverse
+    codes: tuple[str, ...] = ()  # the phone or part numbers that it is, or is a group of
+    halves: tuple[str, ...] = ()  # of a compound, for a search that settles for some of the words
+    is_broken_out: bool = False  # of a run of Thai
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -44,6 +68,9 @@ class Word(msgspec.Struct, frozen=True):
         if words.is_unspaced(parts[0]) or _NUMBERS.search(self.text):
             return ""
         return "".join(part.lstrip(".") for part in parts)
+
+    def family_in(self, analyzer: str) -> Family | None:
+        return next((family for family in self.families if family.analyzer == analyzer), None)
 
     @property
     def steps(self) -> tuple["Word", ...]:

@@ -13,6 +13,8 @@ from catalog.search.scoring.weights import Weighted
 
 OTHER_FORM = 0.8  # what a match by stem, or inside a longer name, is worth beside the word itself
 
+MAX_KEYS = 6  # needles for one word's family
+
 _LETTER = rf"[{words.LETTERS}{words.INVISIBLE}]"
 _ATOM = regex.compile(rf"[{words.SINGLES}][\uff9e\uff9f]?|[a-zA-Z](?:\+\+|#)|{_LETTER}+?(?:{words.HUMP}|(?!{_LETTER}))")
 
@@ -24,8 +26,13 @@ class Needle(msgspec.Struct, frozen=True):
     weight: float
     parts: tuple[str, ...]  # folded
     prefix: bool = False
+    is_code: bool = False  # spaces may stand anywhere in it
     stems: frozenset[str] = frozenset()
     root: str = ""  # how every word with one of those stems starts
+    strangers: frozenset[str] = frozenset()  # these have such a stem by chance
+    members: frozenset[str] = (
+        frozenset()
+    )  # if there are any, it stands for these words, each of which holds its letters
 
     @property
     def letters(self) -> str:
@@ -53,13 +60,18 @@ class Marker:
             needle = Needle(place, each.weight, parts, isinstance(term, Word) and term.prefix)
             if term in stemmed and (own := stems[stemmed[term]]):
                 root = needle.letters[: words.shared_start(needle.letters, *own)]
-                needle = msgspec.structs.replace(needle, stems=own, root=root[: max(3, len(root) - 1)])
+                root, strangers = root[: max(3, len(root) - 1)], _strangers(term)
+                needle = msgspec.structs.replace(needle, stems=own, root=root, strangers=strangers)
             self.needles.append(needle)
             if isinstance(term, Word):
                 humps = tuple(map(words.fold, words.humps(term.text)))
                 spellings = [(variant,) for variant in term.variants] + ([humps] if humps != parts else [])
+                spellings += [tuple(map(words.fold, spelling)) for spelling in term.spellings]
                 self.needles += [Needle(place, each.weight * OTHER_FORM, spelling) for spelling in spellings]
-        self._lettered = [(needle, letters) for needle in self.needles if (letters := needle.letters)]
+                self.needles += [Needle(place, each.weight, (code,), is_code=True) for code in term.codes]
+                self.needles += _family_needles(term, place, each.weight * OTHER_FORM)
+        self._families = [needle for needle in self.needles if needle.members]
+        self._lettered = [(each, each.letters) for each in self.needles if each.letters and not each.members]
         self._rooted = [needle for needle in self.needles if needle.root]
         self._roots = tuple({needle.root for needle in self._rooted})
 
@@ -81,6 +93,9 @@ class Marker:
                     end += 1
                 if end in atom_at:
                     found += _checked(text, atoms[atom_at[at]][0], atoms[atom_at[end] - 1][1], needle)
+        for needle in (needle for needle in self._families if needle.parts[0] in run):
+            own = (span for span, atom in zip(atoms, folded, strict=True) if atom in needle.members)
+            found += [Mark(start, end, needle.term, needle.weight) for start, end in own]
         return sorted(found + self._other_forms(text, atoms, folded))
 
     def _other_forms(self, text: str, atoms: list[tuple[int, int]], folded: list[str]) -> list[Mark]:
@@ -90,6 +105,7 @@ class Marker:
             for needle in self._rooted
             for (start, end), atom in rooted
             if atom.startswith(needle.root) and atom != needle.parts[0] and len(atom) <= words.MAX_LETTERS
+            if atom not in needle.strangers
         ]
         stems = self._stem({text[start:end].lower() for start, end, _ in likely})
         return [
@@ -97,6 +113,20 @@ class Marker:
             for start, end, needle in likely
             if stems[text[start:end].lower()] & needle.stems
         ]
+
+
+def _strangers(term: Word | Phrase) -> frozenset[str]:
+    return frozenset(each for word in words_of(term) for family in word.families for each in family.strangers)
+
+
+def _family_needles(word: Word, term: int, weight: float) -> list[Needle]:
+    """A page is scanned once for each needle, so words that hold the same letters share one."""
+    shared: dict[str, set[str]] = {}
+    typed = words.fold(word.joined)
+    for member in (each for family in word.families for each in (*family.forms, *family.compounds) if each != typed):
+        key = next((key for key in shared if key in member), member[: max(4, len(member) - 2)])
+        shared.setdefault(key, set()).add(member)
+    return [Needle(term, weight, (key,), members=frozenset(each)) for key, each in list(shared.items())[:MAX_KEYS]]
 
 
 def _stemmable(term: Word | Phrase) -> str:
@@ -107,7 +137,7 @@ def _stemmable(term: Word | Phrase) -> str:
 
 def _checked(text: str, start: int, end: int, needle: Needle) -> list[Mark]:
     """The letters are there. One word must not span a space, and .NET needs its dot."""
-    if len(needle.parts) == 1 and " " in text[start:end]:
+    if len(needle.parts) == 1 and not needle.is_code and " " in text[start:end]:
         return []
     if needle.parts[0].startswith("."):
         return [Mark(start - 1, end, needle.term, needle.weight)] if text[start - 1 : start] in (".", "．") else []

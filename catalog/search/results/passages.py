@@ -103,8 +103,9 @@ def _ceilings(folded: bytes, needles: Sequence[Needle], hits: int) -> dict[int, 
         found, most = by_term[needle.term], max(2, room // (min(len(needles), scans) - scanned % scans))
         whole, spaced = needle.letters.encode(), " ".join(needle.parts).replace(".", "").encode()
         alone = b" %b " % spaced
+        scanned_text = closed_up.replace(b" ", b"") if needle.is_code else closed_up
         for key in {needle.root.encode() or whole, spaced if len(needle.parts) > 1 else b""} - {b""}:
-            for place in itertools.islice(_lines_with(key, closed_up), most):
+            for place in itertools.islice(_lines_with(key, scanned_text), most):
                 room -= 1
                 share = _share(b" %b " % opened[place], alone, key)
                 found[place] = max(found.get(place, 0), needle.weight * share)

@@ -7,7 +7,7 @@ import regex
 
 from catalog.language import languages, words
 from catalog.search.corpus import Query
-from catalog.search.query.syntax import And, Filter, Node, Not, Or, Phrase, Synonyms, Word
+from catalog.search.query.syntax import And, Filter, Node, Not, Or, Phrase, Spelling, Synonyms, Word
 
 # `about` holds all that is findable outside the text: title, link texts, description, keywords, file name, template.
 FIELDS = ("text", "about")
@@ -58,7 +58,9 @@ def _others(word: Word, analyzers: Sequence[str]) -> list[str]:
 def _word(word: Word, analyzers: Sequence[str]) -> Query:
     exact, stemmed = (("title",), "title") if word.in_title else (FIELDS, "words")
     ways = [word_in(field, word) for field in exact]
-    ways += [query for name in analyzers if (query := stem_in(f"stemmed.{stemmed}.{name}", word))]
+    ways += [query for name in analyzers for query in _related(word, name, exact, f"stemmed.{stemmed}.{name}")]
+    if word.codes and not word.in_title:
+        ways += [code_in(word)]
     if word.is_plain and not word.in_title and (humps := words.humps(word.text)) != word.parts:
         ways += [_phrase(f"stemmed.words.{name}", humps) for name in analyzers[:1]]
     if word.prefix and word.joined:  # only here are the parts of getUserName and l'école words of their own
@@ -70,10 +72,35 @@ def _word(word: Word, analyzers: Sequence[str]) -> Query:
     return either(ways)
 
 
+def _related(word: Word, analyzer: str, exact: Sequence[str], stemmed: str) -> list[Query]:
+    """Its stem finds what no dictionary lists, such as a part of a name, but proves nothing beside a stranger."""
+    stem, family = stem_in(stemmed, word), word.family_in(analyzer)
+    if not stem or not family:
+        return [stem] if stem else []
+    if family.strangers:
+        stem = {"bool": {"filter": stem, "must_not": _any_in(exact, family.strangers, analyzer)}}
+    return [stem, every([{"term": {"analyzer": analyzer}}, _any_in(exact, family.members, analyzer)])]
+
+
+def _any_in(fields: Sequence[str], listed: Sequence[str], analyzer: str) -> Query:
+    """After an elided article too: l'hôpital is indexed as lhopital."""
+    elided = [start + each for each in listed if each[0] in "aeiouhy" for start in languages.elisions(analyzer)]
+    return either([{"terms": {field: [*listed, *elided]}} for field in fields])
+
+
+def code_in(word: Word) -> Query:
+    """A page may have a number in groups, or closed up."""
+    return either([{"terms": {field: word.codes}} for field in ("codes", *FIELDS)])
+
+
+def spelling_in(field: str, spelling: Spelling, boost: float = 1) -> Query:
+    return _phrase(field, spelling, boost)
+
+
 def _written_out(word: Word) -> list[str]:
     """A number's parts as pages also write it: 25000 as 25,000, and 2.5.1 as v2.5.1."""
-    if regex.fullmatch(r"[1-9][0-9]{3,14}", word.text):
-        return f"{int(word.text):,}".split(",")
+    if regex.fullmatch(r"[1-9][0-9]{3,14}", words.fold(word.text)):
+        return f"{int(words.fold(word.text)):,}".split(",")
     if regex.fullmatch(r"[0-9]+(\.[0-9]+)+", word.text):
         return f"v{word.text}".split(".")
     return []
@@ -99,13 +126,21 @@ def word_in(field: str, word: Word, boost: float = 1) -> Query:
             ways.append(_phrase(field, parts, boost * (PARTS_SHARE if joined and "." not in word.text else 1)))
         elif (humps := words.humps(word.text)) != parts:
             ways.append(_phrase(field, humps, boost * PARTS_SHARE / 2))
+        ways += [spelling_in(field, spelling, boost * PARTS_SHARE) for spelling in word.spellings]
     return ways[0] if len(ways) == 1 else {"dis_max": {"queries": ways}}
 
 
 def stem_in(field: str, word: Word, boost: float = 1) -> Query | None:
     if not word.is_plain or not word.joined or words.is_unspaced(word.joined):
         return None
+    if not set(word.joined).isdisjoint(words.SMALL_DIGITS):  # a stemmer would read CO₂ as either of two words
+        return None
     return {"match": {field: {"query": word.joined, "boost": boost}}}
+
+
+def alternatives_in(field: str, listed: Sequence[str], boost: float = 1) -> Query:
+    """The engine adds up their occurrences, as if they were one word."""
+    return {"match": {field: {"query": "|".join(listed), "analyzer": "alternatives", "boost": boost}}}
 
 
 def phrase_in(field: str, phrase: Phrase, boost: float = 1) -> Query:

@@ -12,10 +12,11 @@ from catalog.search.query import rewriting
 from catalog.search.query.syntax import And, Node, all_of, leaves, wanted_words
 from catalog.search.scoring import ranking
 from catalog.search.scoring.closeness import Closeness
-from catalog.search.scoring.forms import forms_of
 from catalog.search.scoring.matching import either, every, matching, url_like
 from catalog.search.scoring.pins import pinned_urls
 from catalog.search.scoring.weights import Weighted, rarities, weigh
+from catalog.search.wording.breaks import break_words
+from catalog.search.wording.widening import widen
 from sites.site import Site
 
 MAX_CLAUSES = 900  # every engine accepts 1,024
@@ -49,18 +50,22 @@ class Plan:
         self._analyzers = corpus.main_analyzers() or ["other"]
         self._groups: dict[str, Group] = {}
         seen: list[tuple[tuple[Any, ...], Group]] = []
+        newer = corpus.widened()
         for name in corpus.generations:
             site = sites[name]
-            settings = (site.stop_words, site.go_words, site.synonyms, site.pins, site.boosts)
+            widened = newer if corpus.generations[name].analysis else None
+            settings = (bool(widened), site.stop_words, site.go_words, site.synonyms, site.pins, site.boosts)
             if not (group := next((group for known, group in seen if known == settings), None)):
-                seen.append((settings, group := self._group(site, tree, loosen)))
+                seen.append((settings, group := self._group(site, tree, loosen, widened)))
             self._groups[name] = group
         self._distinct = list(dict.fromkeys(self._groups.values()))
         rarity = rarities(corpus, [group.tree for group in self._distinct], loose=loosen is not None)
         self._terms = {group: weigh(group.tree, rarity, self._analyzers[0]) for group in self._distinct}
 
-    def _group(self, site: Site, tree: Node, loosen: Loosen | None) -> Group:
+    def _group(self, site: Site, tree: Node, loosen: Loosen | None, widened: Corpus | None) -> Group:
         pins = pinned_urls(site, tree)
+        if widened:
+            tree = widen(widened, break_words(widened, tree))
         tree = rewriting.mark_stop_words(tree, site, self._analyzers)
         if site.synonyms:
             tree = rewriting.add_synonyms(
@@ -132,8 +137,7 @@ class Plan:
             return query if label is None else {"bool": {"must": query, "_name": label + text}}
 
         typed = wanted_words(group.tree)
-        forms = forms_of(self._corpus, self._analyzers[0], typed)
-        signals = ranking.signals(typed, self._terms[group][:ranked], analyzers, forms) | self._meaning
+        signals = ranking.signals(typed, self._terms[group][:ranked], analyzers) | self._meaning
         should = [name(signal, text) for text, signal in signals.items()]
         close = [every([self._by_meaning, *_limits(group, analyzers)])] if self._by_meaning else []
         query: Query = {"bool": {"filter": either([matching(group.tree, analyzers), *close]), "should": should}}
@@ -174,6 +178,8 @@ def _clauses(query: Any) -> int:
         return 1
     if not isinstance(query, dict):
         return 0
+    if "terms" in query:
+        return 1
     if isinstance(text := query.get("query"), str):
         return text.count(" ") + 1 + (not text.isascii()) + int(query.get("max_expansions", 0))
     return sum(map(_clauses, query.values()))

@@ -9,10 +9,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.index import lookalikes
+from catalog.language.words import fold, is_unspaced
 from catalog.search.corpus import Query
 from catalog.search.query.syntax import Phrase, Word, is_sentence
-from catalog.search.scoring.forms import Forms
-from catalog.search.scoring.matching import either, every, phrase_in, stem_in, word_in
+from catalog.search.scoring.matching import alternatives_in, code_in, either, every, phrase_in, stem_in, word_in
 from catalog.search.scoring.weights import Weighted
 
 Shares = Mapping[str, float]  # by field
@@ -53,9 +53,15 @@ PHRASE_SIGNALS = {
     "the query as a phrase in the text": ("text", 0.8),
     "the query as a phrase in a heading": ("headings", 1.0),
 }
-FORM_SIGNALS = {
-    "word forms in the text": ("text", 1.8),
+FORMS = 1.8  # word forms in the text
+LONE_FORMS = 0.3  # the same for a single word, which names a page more often than it describes one
+KIN_SHARE = 0.8  # what a word that only shares the stem is worth there
+COMPOUND_SIGNALS = {
+    "compounds in the title": ("title", 1.0),
+    "compounds in headings": ("headings", 0.6),
+    "compounds in the text": ("text", 1.2),
 }
+CODE = 2.0  # a number in other groups
 NAME_SIGNALS = {
     "the query is the title": ("title.name", 1.0),
     "the query is a heading or a definition": ("names", 1.0),
@@ -83,15 +89,13 @@ STANDING: Query = {
 }
 
 
-def signals(
-    typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str], forms: Forms
-) -> dict[str, Query]:
+def signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str]) -> dict[str, Query]:
     """`typed` is the words in their order; `terms` the words, steps, phrases and synonyms to rank by."""
     shares = dict.fromkeys(NAMING_FIELDS, SENTENCE_SHARE) if is_sentence(typed) else {}
     found = itertools.chain(
         _words(terms, analyzers, shares),
         _together(typed, terms, analyzers, shares),
-        _forms(terms, forms),
+        _relatives(typed, terms, analyzers),
         _written(typed),
     )
     return {"a match": {"match_all": {"boost": 0.1}}} | {name: either(queries) for name, queries in found if queries}
@@ -108,7 +112,7 @@ def _words(terms: Sequence[Weighted], analyzers: Sequence[str], shares: Shares) 
         most *= shares.get(field, 1)
         if field.endswith("."):
             stems = (
-                stem_in(field + analyzer, each.term, most * each.weight)
+                _forms_in(field, analyzer, each.term, most * each.weight)
                 for each in terms
                 for analyzer in analyzers
                 if isinstance(each.term, Word) and analyzer not in each.term.optional_in
@@ -127,7 +131,7 @@ def _together(
     ]
     for name, (field, most) in ALL_WORDS_SIGNALS.items():
         most *= shares.get(field, 1)
-        stems = ([query for word in counted if (query := stem_in(field + each, word))] for each in analyzers)
+        stems = ([query for word in counted if (query := _forms_in(field, each, word))] for each in analyzers)
         yield name, [{"constant_score": {"filter": every(queries), "boost": most}} for queries in stems if queries]
 
     # A long loose phrase is slow to match.
@@ -147,12 +151,40 @@ def _together(
             yield name, [{"match": {field: {"query": whole, "boost": most}}}]
 
 
-def _forms(terms: Sequence[Weighted], forms: Forms) -> Iterator[tuple[str, list[Query]]]:
-    """The engine adds up the occurrences of alternatives, as if they were one word."""
-    weighted = [(forms[each.term], each.weight) for each in terms if isinstance(each.term, Word) and each.term in forms]
-    for name, (field, most) in FORM_SIGNALS.items():
-        ways = [{"query": text, "analyzer": "alternatives", "boost": most * weight} for text, weight in weighted]
-        yield name, [{"match": {field: way}} for way in ways]
+def _relatives(
+    typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str]
+) -> Iterator[tuple[str, list[Query]]]:
+    """Only the unstemmed text tells a form from a word that shares its stem, and knows how often they occur."""
+    forms: list[Query] = []
+    numbers: list[Query] = []
+    compounds: list[tuple[list[str], float]] = []
+    weighted = [(each.term, each.weight) for each in terms if isinstance(each.term, Word)]
+    most = FORMS if sum(not word.optional_in for word in typed) > 1 else LONE_FORMS
+    for word, weight in weighted:
+        if families := [family for family in word.families if family.analyzer in analyzers]:
+            own = sorted({form for family in families for form in family.forms})
+            ways = [alternatives_in("text", own, most * weight)]
+            if kin := sorted({each for family in families for each in family.kin}.difference(own)):
+                ways.append(alternatives_in("text", own + kin, most * weight * KIN_SHARE))
+            forms.append({"dis_max": {"queries": ways}})
+            if longer := [each for family in families for each in family.compounds]:
+                compounds.append((longer, weight))
+        elif word.is_plain and word.joined and not word.optional_in and not is_unspaced(word.joined):
+            forms.append(alternatives_in("text", [fold(word.joined)], most * weight))
+        elif word.is_broken_out:  # it has no other forms and no stem, so it earns their share itself
+            forms.append(word_in("text", word, (FORMS + WORD_SIGNALS["word forms anywhere"][1]) * weight))
+        if word.codes:
+            numbers.append({"constant_score": {"filter": code_in(word), "boost": CODE * weight}})
+    yield "word forms in the text", forms
+    yield "the number, however it is grouped", numbers
+    for name, (field, most) in COMPOUND_SIGNALS.items():
+        yield name, [alternatives_in(field, listed, most * weight) for listed, weight in compounds]
+
+
+def _forms_in(field: str, analyzer: str, word: Word, boost: float = 1) -> Query | None:
+    if (family := word.family_in(analyzer)) and family.stems:
+        return alternatives_in(field + analyzer, family.stems, boost)
+    return stem_in(field + analyzer, word, boost)
 
 
 def _written(typed: Sequence[Word]) -> Iterator[tuple[str, list[Query]]]:

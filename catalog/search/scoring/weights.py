@@ -12,6 +12,7 @@ import msgspec
 from catalog.search.corpus import Corpus, Memo
 from catalog.search.query.syntax import Node, Phrase, Synonyms, Word, walk, wanted_words
 from catalog.search.scoring.matching import matching
+from catalog.search.wording.widening import each_widened
 
 STOP_WORD_SHARE = 0.1
 SYNONYM_SHARE = 0.7
@@ -52,7 +53,8 @@ def pages_with(corpus: Corpus, texts: Sequence[str]) -> dict[str, int]:
     counts = {text: _PAGES_WITH.get((key, text)) for text in texts}
     missing = [text for text, count in counts.items() if count is None]
     analyzers = corpus.main_analyzers(4)
-    for text, count in zip(missing, corpus.count([matching(Word(text), analyzers) for text in missing]), strict=True):
+    queries = [matching(word, analyzers) for word in each_widened(corpus, missing)]
+    for text, count in zip(missing, corpus.count(queries), strict=True):
         counts[text] = _PAGES_WITH.put((key, text), count)
     return {text: count or 0 for text, count in counts.items()}
 

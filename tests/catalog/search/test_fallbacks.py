@@ -34,7 +34,6 @@ def library(module_engine):
         ("get_usre_name", "get_user_name"),
         ("PyTuple_Nwe", "PyTuple_New"),
         ("Prüfnug", "Prüfung"),
-        ("annualleave", "annual leave"),
         ('"annual laeve"', '"annual leave"'),
         ("carx", "cart"),
         ("carx game", "card game"),

@@ -25,7 +25,7 @@ def library(module_engine):
         world=[page(code + "x", text, language=code) for code, text in FOREIGN.items()]
         + [
             page("guess", "Die Kinder sind mit dem Hund auf der Wiese und spielen"),
-            page("english", "dice verkaufen", language="en"),
+            page("english", "dime verkaufen", language="en"),
         ],
         files=[
             page("https://files.example.org:8443/hr/Pay%20Scales.pdf", "tapir", kind="pdf", date="2019-06-01"),

@@ -1,0 +1,1 @@
+"""Tree -> tree: the other ways in which pages write a query's words."""
