@@ -17,6 +17,10 @@ Facet = Literal["site", "type", "language", "year"]
 class BadSearch(SiteseekError):
     """A request past a stated limit, such as a page beyond the engine's window. The message is for the visitor."""
 
+    def __init__(self, message: str, parameter: str = "") -> None:
+        super().__init__(message)
+        self.parameter = parameter  # the one at fault, as the API names it
+
 
 class SearchRequest(msgspec.Struct, kw_only=True, frozen=True):
     query: str

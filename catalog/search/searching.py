@@ -51,11 +51,12 @@ def search(
 
 def _check(request: SearchRequest) -> None:
     if len(request.query) > MAX_READ:
-        raise BadSearch(f"A query has up to {MAX_READ:,} characters. Shorten it.")
+        raise BadSearch(f"A query has up to {MAX_READ:,} characters. Shorten it.", "q")
     if not 0 <= request.size <= MAX_SIZE or request.page < 1:
         raise BadSearch(f"A page holds up to {MAX_SIZE} results, and the first page is 1.")
     if (request.page - 1) * request.size >= WINDOW:
-        raise BadSearch(f"Only the first {WINDOW:,} results can be shown. Add a word or a filter to narrow the search.")
+        advice = "Add a word or a filter to narrow the search."
+        raise BadSearch(f"Only the first {WINDOW:,} results can be shown. {advice}", "page")
 
 
 class _Search:

@@ -1,4 +1,4 @@
-"""Real Chromium, from SITESEEK_CHROMIUM or the PATH, which talks to nothing but the test's own servers."""
+"""Real browsers, from the PATH or SITESEEK_CHROMIUM, which talk to nothing but the test's own servers."""
 
 import contextlib
 import os
@@ -6,6 +6,8 @@ import shutil
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
+
+from tests.support.serving import refusing_url
 
 QUIET = [
     "--disable-background-networking",
@@ -24,6 +26,19 @@ def chromium():
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
+@contextlib.contextmanager
+def firefox():
+    """A stock build, driven by WebDriver BiDi. All but loopback goes to a proxy that refuses."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    assert path, "Put Firefox on the PATH; scripts/test installs it where it can."
+    with refusing_url() as proxy, sync_playwright() as playwright:
+        options = {
+            "proxy": {"server": proxy, "bypass": "127.0.0.1"},
+            "firefox_user_prefs": {"network.dns.disabled": True},
+        }
+        yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, **options)
+
+
 def watch_problems(tab):
     """A list that fills with the tab's script errors, policy violations and alerts."""
     problems = []
@@ -33,11 +48,19 @@ def watch_problems(tab):
     return problems
 
 
-def serious_violations(tab):
-    """What axe rates serious or critical in the page as it is now."""
-    found = Axe().run(tab).response["violations"]
+def serious_violations(tab, within=None):
+    """What axe rates serious or critical in the page as it is now, or in the elements that a selector names."""
+    found = Axe().run(tab, within).response["violations"]
     return [
         (violation["id"], [(node["target"], node["failureSummary"]) for node in violation["nodes"]])
         for violation in found
         if violation["impact"] in ("serious", "critical")
     ]
+
+
+def contrast_of(tab, selector, within=None):
+    """The lowest contrast that axe measures among the matching elements. It fails if axe can measure none."""
+    options = {"runOnly": ["color-contrast"], "resultTypes": ["passes", "violations"]}
+    found = Axe().run(tab, {"fromShadowDom": [within, selector]} if within else selector, options).response
+    nodes = [node for rule in found["passes"] + found["violations"] for node in rule["nodes"]]
+    return min(check["data"]["contrastRatio"] for node in nodes for check in node["any"])

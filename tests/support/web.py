@@ -106,7 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in chunks if self.command != "HEAD" else []:
             self.wfile.write(chunk)
 
-    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = respond
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_OPTIONS = respond
 
     def log_message(self, format, *args):
         pass

@@ -108,7 +108,7 @@ def test_the_rate_limit_is_per_visitor(client, set_web):
 
 def test_the_widget_is_small_and_cached(client):
     reply = client.get("/widget.js", headers={"Accept-Encoding": "gzip"})
-    assert len(reply.data) <= 15_000
+    assert len(reply.data) <= 18_000
     assert gzip.decompress(reply.data) == client.get("/widget.js").data
     again = client.get("/widget.js", headers={"Accept-Encoding": "gzip", "If-None-Match": reply.headers["ETag"]})
     assert again.status_code == 304

@@ -47,6 +47,7 @@ def search() -> Response:
             "size": asked.size,
             "seconds": round(results.seconds, 4),
             "ready": answer.ready,
+            "sign_in": answer.sign_in,
         }
     )
 

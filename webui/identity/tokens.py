@@ -20,6 +20,10 @@ class BadToken(SiteseekError):
     """The message names the cause, and never holds the token."""
 
 
+class ExpiredToken(BadToken):
+    """The one fault that is no mistake of the issuer."""
+
+
 @dataclass(frozen=True)
 class Claims:
     roles: frozenset[str]
@@ -50,7 +54,7 @@ def read_token(token: str, web: WebSettings) -> Claims:
             options={"require": ["exp"], "verify_aud": False, "verify_sub": False},
         )
     except jwt.ExpiredSignatureError:
-        raise BadToken("The token has expired. Get a new one from the site that issued it.") from None
+        raise ExpiredToken("The token has expired. Get a new one from the site that issued it.") from None
     except (jwt.InvalidTokenError, OverflowError, TypeError):
         raise BadToken('The token is not valid. It needs "exp", and an HS256 signature with the secret.') from None
     if "aud" in claims and not _names_us(claims["aud"], web):

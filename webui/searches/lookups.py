@@ -1,6 +1,6 @@
 """Every read of the index on a visitor's behalf: pages, API, feed and assistants all come through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -53,19 +53,23 @@ class Answer:
     results: Results
     generations: Generations  # those that were searched
     ready: bool  # False while the sites in question await their first crawl
+    sign_in: bool = False  # there are sites, and none is for this visitor
 
 
 def run_search(scope: Scope, request: SearchRequest, *, site_facet: bool = False) -> Answer:
     """Run a visitor's search. With `site_facet`, the scope's sites filter the hits and the others are still counted."""
-    if site_facet and scope.sites:
-        request = msgspec.structs.replace(request, chosen=request.chosen | {"site": list(scope.sites)})
 
     def work(engine: Engine, generations: Generations) -> Answer:
         chosen = _narrow(scope, generations)
         searched = generations if site_facet else chosen
-        if not chosen or not request.query:
-            return Answer(Results(total=0), searched, bool(chosen))
-        return Answer(search(engine, scope.config.sites, searched, request, scope.config.ranking), searched, True)
+        if not chosen:
+            return Answer(Results(total=0), searched, False, _all_closed(scope, engine, scope.sites or _covered(scope)))
+        if not request.query:
+            return Answer(Results(total=0), searched, True)
+        asked = request
+        if site_facet and scope.sites:
+            asked = msgspec.structs.replace(request, chosen=request.chosen | {"site": list(chosen)})
+        return Answer(search(engine, scope.config.sites, searched, asked, scope.config.ranking), searched, True)
 
     return read(scope, work)
 
@@ -125,13 +129,22 @@ def _generations(scope: Scope, engine: Engine) -> Generations:
     visible = visible_generations(engine, scope.config.sites, scope.roles)
     listed = scope.profile.sites
     generations = {name: visible[name] for name in listed or visible if name in visible}
-    if any(name not in generations and not _is_known(scope, engine, name) for name in scope.sites):
+    # Beside one that may be searched, a hidden site is passed over, and so is a misspelt one, which must look the same.
+    if not _narrow(scope, generations) and _all_closed(scope, engine, scope.sites):
         raise Unknown
     if scope.profile_name != DEFAULT_PROFILE:
-        hidden = listed and not generations and not any(_is_known(scope, engine, name) for name in listed)
+        hidden = not generations and _all_closed(scope, engine, listed)
         if hidden or scope.profile_name not in scope.config.web.profiles:
             raise Unknown
     return generations
+
+
+def _covered(scope: Scope) -> list[str]:
+    return scope.profile.sites or list(scope.config.sites)
+
+
+def _all_closed(scope: Scope, engine: Engine, names: Sequence[str]) -> bool:
+    return bool(names) and not any(_is_known(scope, engine, name) for name in names)
 
 
 def _is_known(scope: Scope, engine: Engine, name: str) -> bool:

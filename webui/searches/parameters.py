@@ -31,7 +31,7 @@ def search_request(arguments: Arguments, profile: Profile) -> SearchRequest:
 
 def visitor_languages(of_profile: str | None) -> tuple[str, ...]:
     """The `lang` parameter, the profile's language, and then the browser's wishes."""
-    wishes = [request.args.get("lang"), of_profile, *(tag for tag, q in request.accept_languages if q)]
+    wishes = [request.values.get("lang"), of_profile, *(tag for tag, q in request.accept_languages if q)]
     tags = (tag.strip().lower().replace("_", "-") for tag in wishes if tag)
     return tuple(filter(_LANGUAGE_TAG.fullmatch, tags))
 
@@ -40,7 +40,7 @@ def _number(arguments: Arguments, name: str, default: int, most: int) -> int:
     if not (text := arguments.get(name, "").strip()):
         return default
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
-        raise BadSearch(f"{name} must be a whole number from 1 to {most}.")
+        raise BadSearch(f"{name} must be a whole number from 1 to {most}.", name)
     return int(text)
 
 
@@ -49,20 +49,20 @@ def _sort(text: str) -> Sort:
     for order in orders:
         if order == text:
             return order
-    raise BadSearch(f"sort must be {' or '.join(orders)}.")
+    raise BadSearch(f"sort must be {' or '.join(orders)}.", "sort")
 
 
 def _flag(arguments: Arguments, name: str) -> bool:
     text = arguments.get(name, "").strip().lower()
     if text not in ("", "0", "false", "1", "true"):
-        raise BadSearch(f"{name} must be true or false.")
+        raise BadSearch(f"{name} must be true or false.", name)
     return text in ("1", "true")
 
 
 def _values(arguments: Arguments, facet: Facet) -> list[str]:
     values = list(dict.fromkeys(value for given in arguments.getlist(facet) if (value := given.strip().lower())))
     if len(values) > MAX_FILTER_VALUES:
-        raise BadSearch(f"{facet} may be given {MAX_FILTER_VALUES} times at most.")
+        raise BadSearch(f"{facet} may be given {MAX_FILTER_VALUES} times at most.", facet)
     if facet == "year" and not all(len(value) == 4 and value.isascii() and value.isdecimal() for value in values):
-        raise BadSearch("year must have four digits.")
+        raise BadSearch("year must have four digits.", facet)
     return values

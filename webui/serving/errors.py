@@ -25,11 +25,11 @@ def install(app: Flask) -> None:
 def _failed(error: SiteseekError) -> Response:
     match error:
         case BadSearch():
-            return _reply(400, str(error))
+            return _reply(400, str(error), parameter=error.parameter)
         case BadToken():
             return _reply(401, str(error), CHALLENGE)
         case Unknown():
-            return _reply(404, str(error))
+            return _reply(404, str(error), may_need_sign_in=True)
         case TooFast():
             return _reply(429, str(error), {"Retry-After": str(error.wait)})
     log.error("%s", error)
@@ -42,12 +42,14 @@ def _refused(error: HTTPException) -> Response:
     return _reply(error.code or 500, error.description or error.name, headers)
 
 
-def _reply(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+def _reply(status: int, message: str, headers: dict[str, str] | None = None, **shown: object) -> Response:
+    """`shown` lets a page give the cause in the visitor's language. `message` is English."""
     if request.path.startswith("/api/"):
         response = json_reply({"error": message}, status)
     else:
         g.built_in_templates = status == 500  # one of the owner's may be what failed
-        response = make_response(render_page("error.html", _look(status), status=status, message=message), status)
+        document = render_page("error.html", _look(status), status=status, message=message, **shown)
+        response = make_response(document, status)
     response.headers.update(headers or {})
     return response
 

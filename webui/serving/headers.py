@@ -48,7 +48,11 @@ def _page_policy(web: WebSettings) -> str:
 def _cross_origin(web: WebSettings, origin: str | None) -> dict[str, str]:
     headers = {"Vary": "Origin"}
     if origin and origin != ANY_ORIGIN and origin in web.allowed_origins:
-        headers |= {"Access-Control-Allow-Origin": origin, "Access-Control-Allow-Credentials": "true"}
+        headers |= {
+            "Access-Control-Allow-Origin": origin,
+            "Access-Control-Allow-Credentials": "true",
+            "Access-Control-Expose-Headers": "Access-Control-Allow-Credentials",  # tells the widget to send cookies
+        }
     elif ANY_ORIGIN in web.allowed_origins:
         # Without credentials, so that a stranger's page cannot read results with a member's cookie.
         headers |= {"Access-Control-Allow-Origin": ANY_ORIGIN}

@@ -40,6 +40,7 @@ function attachSuggestions(form, label, load, target) {
     items = found;
     list.replaceChildren(...items.map(option));
     list.hidden = !items.length;
+    if (list.popover) list.togglePopover(!list.hidden);
     input.setAttribute("aria-expanded", !list.hidden);
     activate(-1);
   }

@@ -9,18 +9,19 @@ from flask.typing import ResponseReturnValue
 from catalog.history.news import NewsItem
 from catalog.search.model import WINDOW, Facet
 from sites.errors import SiteseekError
-from webui.identity.tokens import BadToken, read_token
+from webui.identity.tokens import BadToken, ExpiredToken, read_token
 from webui.searches.lookups import Scope, checked_profile, offered_sites, read_news, run_search
 from webui.searches.parameters import search_request
 from webui.searches.usage import count_search
 from webui.serving.context import TOKEN_COOKIE, current
 from webui.visitor import advanced, navigation
-from webui.visitor.templating import SEARCH_PARAMETERS, kept, page_url, render_page, search_url
+from webui.visitor.templating import render_page, search_url
 
 log = logging.getLogger(__name__)
 blueprint = Blueprint("pages", __name__)
 
 MAX_COOKIE_BYTES = 4000  # browsers drop a longer one without a word
+LOST_SESSION = "lost"  # as the value of `session`: the visitor may be a member whose token failed
 
 
 @blueprint.get("/")
@@ -35,14 +36,15 @@ def search() -> ResponseReturnValue:
     answer = run_search(scope, asked, site_facet=True)
     count_search(scope, asked, answer, "page")
     if not answer.ready:
-        return render_page("not_ready.html", scope)
+        return render_page("sign_in.html" if answer.sign_in else "not_ready.html", scope)
     if not asked.query:
         return render_page("home.html", scope, news=_news(scope))
     results = answer.results
     last = navigation.last_page(asked, results)
     if asked.page > last:
         return redirect(search_url(page=last))
-    chosen: dict[Facet, list[str]] = asked.chosen | {"site": list(scope.sites)} if scope.sites else asked.chosen
+    sites = [name for name in scope.sites if name in answer.generations]
+    chosen: dict[Facet, list[str]] = asked.chosen | {"site": sites} if sites else asked.chosen
     return render_page(
         "results.html",
         scope,
@@ -53,6 +55,7 @@ def search() -> ResponseReturnValue:
         pages=navigation.page_numbers(asked.page, last),
         unfiltered_url=search_url("pages.search", **dict.fromkeys(chosen)),
         feed_url=navigation.feed_url(results),
+        sign_in_lost=request.args.get("session") == LOST_SESSION and not scope.roles,
         last_page=last,
         first_rank=(asked.page - 1) * asked.size + 1,
         window=WINDOW,
@@ -91,10 +94,14 @@ def session() -> ResponseReturnValue:
     token = request.form.get("token", "").strip()
     if len(token) > MAX_COOKIE_BYTES:
         raise BadToken(f"The token is longer than {MAX_COOKIE_BYTES} bytes. Issue it with fewer roles.")
-    if token:
-        g.accepted = token, min(read_token(token, current().config.web).expires, 2**32)
-    posted = {name: request.form.getlist(name) for name in SEARCH_PARAMETERS if name in request.form}
-    return redirect(page_url("pages.search", **(kept(*SEARCH_PARAMETERS) | posted)), 303)
+    try:
+        if token:
+            g.accepted = token, min(read_token(token, current().config.web).expires, 2**32)
+    except ExpiredToken:
+        if not request.values.get("q", "").strip():
+            raise
+        return redirect(search_url(session=LOST_SESSION), 303)
+    return redirect(search_url(), 303)
 
 
 @blueprint.after_request

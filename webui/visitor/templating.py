@@ -13,6 +13,7 @@ from jinja2 import BaseLoader, ChoiceLoader, Environment, FileSystemLoader, Pref
 from webui.searches.lookups import Scope
 from webui.serving.service import Service
 from webui.visitor import presenting
+from webui.visitor.colors import color_properties
 
 BUILT_IN = Path(__file__).parents[1] / "templates"
 STATIC = Path(__file__).parents[1] / "static"
@@ -43,13 +44,14 @@ def install(app: Flask, service: Service) -> None:
     app.jinja_env.auto_reload = app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(presenting.FILTERS)
     app.jinja_env.globals.update(asset=asset, page_url=page_url, search_url=search_url, kept=kept)
+    app.add_template_global(color_properties)
 
 
 def render_page(template: str, scope: Scope, **values: Any) -> str:
     """The caller has made sure that the visitor may see the scope's profile."""
     profile = scope.profile
     g.language, g.logo_url = profile.language, profile.logo_url
-    query = request.args.get("q", "").strip()
+    query = request.values.get("q", "").strip()
     return render_template(
         template, profile=profile, profile_name=scope.profile_name, query=query, language=get_locale(), **values
     )
@@ -62,7 +64,7 @@ def asset(name: str) -> str:
 
 def kept(*names: str) -> dict[str, list[str]]:
     """The values that this request has for these parameters, and for the carried ones."""
-    given = {name: [value for value in request.args.getlist(name) if value.strip()] for name in (*CARRIED, *names)}
+    given = {name: [value for value in request.values.getlist(name) if value.strip()] for name in (*CARRIED, *names)}
     return {name: values for name, values in given.items() if values}
 
 

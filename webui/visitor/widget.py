@@ -3,6 +3,7 @@
 import functools
 import gzip
 import json
+import re
 
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
@@ -16,14 +17,14 @@ from webui.visitor.translating import LANGUAGES
 blueprint = Blueprint("widget", __name__)
 
 STYLES = ("tokens.css", "parts.css", "widget/widget.css")
-SCRIPTS = ("parts.js", "widget/client.js", "widget/results.js", "widget/widget.js")
+SCRIPTS = ("parts.js", *(f"widget/{name}.js" for name in ("member", "client", "look", "memory", "results", "widget")))
 CACHE_SECONDS = 3600
+_COMMENT = re.compile(r"^ *(//[^\n]*|/\*.*?\*/)\n", re.MULTILINE | re.DOTALL)  # on lines of its own
 
 
 @blueprint.get("/widget.js")
 def script() -> ResponseReturnValue:
-    # Browsers refuse a reply that is open to any origin if the request carried cookies.
-    plain, packed = _bundle("same-origin" if ANY_ORIGIN in current().config.web.allowed_origins else "include")
+    plain, packed = _bundle(ANY_ORIGIN not in current().config.web.allowed_origins)
     compress = bool(request.accept_encodings["gzip"])
     response = Response(packed if compress else plain, mimetype="text/javascript")
     response.headers.update({"Content-Encoding": "gzip"} if compress else {})
@@ -40,9 +41,9 @@ def script() -> ResponseReturnValue:
 
 
 @functools.cache
-def _bundle(credentials: str) -> tuple[bytes, bytes]:
+def _bundle(cookies_allowed: bool) -> tuple[bytes, bytes]:
     constants = {
-        "CREDENTIALS": credentials,
+        "COOKIES_ALLOWED": cookies_allowed,
         "STYLES": _joined(STYLES),
         "MESSAGES": {language: _messages(language) for language in LANGUAGES},
     }
@@ -52,7 +53,7 @@ def _bundle(credentials: str) -> tuple[bytes, bytes]:
 
 
 def _joined(names: tuple[str, ...]) -> str:
-    return "".join((STATIC / name).read_text(encoding="utf-8") for name in names)
+    return _COMMENT.sub("", "".join((STATIC / name).read_text(encoding="utf-8") for name in names))
 
 
 def _messages(language: str) -> dict[str, str]:
@@ -83,6 +84,11 @@ def _messages(language: str) -> dict[str, str]:
             "passage": gettext("Go to the passage"),
             "more": gettext("More results"),
             "all": gettext("Open the search page"),
+            "loading": gettext("Searching…"),
+            "again": gettext("Try again"),
+            "signIn": gettext("Sign in to search these pages"),
+            "notHere": gettext("There is nothing here"),
+            "lost": gettext("Your sign-in could not be confirmed, so only public pages were searched."),
             "notReady": gettext("Search is being set up"),
             "unavailable": gettext("Search is unavailable"),
             "tooFast": gettext("Too many searches"),

@@ -49,6 +49,16 @@ def test_a_hidden_site_or_profile_answers_as_an_unknown_one(client, set_web, par
     assert client.get(f"/search?q=wolverine&{parameter}=staff", headers=bearer("staff")).status_code == 200
 
 
+@pytest.mark.parametrize("route", ROUTES)
+def test_beside_a_public_site_a_hidden_one_is_passed_over_as_an_unknown_one_is(client, route):
+    def answer(name):
+        reply = client.get(f"{route}?q=quokka&site=shop&site={name}")
+        varying = rf'nonce[-=]\S+|(?<==){name}|(?<="){name}(?=")|"seconds":[\d.]+|[\d.]+\ss<'
+        return reply.status_code, re.sub(varying, "", reply.text)
+
+    assert answer("staff") == answer("nonesuch") and answer("staff")[0] == client.get(route).status_code
+
+
 def test_an_error_page_does_not_show_a_hidden_profile(client, set_web):
     set_web(profiles={"inner": {"sites": ["staff"], "title": "Inner circle"}})
     assert "Inner circle" not in client.get("/search?q=x&page=x&profile=inner").text

@@ -95,6 +95,28 @@ def test_any_brand_colour_stays_readable(tab, server, scheme, accent):
 
 
 def test_axe_sees_the_colours(tab, server):
-    server.set_web(profiles={"default": {"colors": {"text": "#ccc"}}})
     tab.goto(f"{server.url}/search?q=quokka")
+    tab.locator(".snippet").first.evaluate("(snippet) => { snippet.style.color = 'var(--edge)' }")
     assert [rule for rule, _ in serious_violations(tab)] == ["color-contrast"]
+
+
+def test_on_a_phone_the_filters_that_are_on_and_their_reset_are_in_view(tab, server):
+    tab.set_viewport_size({"width": 320, "height": 568})
+    tab.goto(f"{server.url}/search?q=quokka&site=zoo&type=pdf&type=html&language=en&year=2021")
+    chips = tab.get_by_role("link", name="Remove the filter")
+    expect(chips).to_have_text(["zoo", "Web page", "PDF", "English", "2021"])
+    for link in [*chips.all(), tab.get_by_role("link", name="Clear the filters")]:
+        expect(link).to_be_in_viewport(ratio=1)
+    chips.last.click()
+    expect(tab.locator(".hit")).to_have_count(2)
+    tab.get_by_role("link", name="Clear the filters").click()
+    expect(tab.locator(".hit")).to_have_count(3)
+
+
+@pytest.mark.parametrize("wrong", ["year=24", "page=1001", "sort=best", "size=0", "as_typed=2"])
+def test_a_wrong_parameter_is_named_in_the_visitors_language_and_can_be_dropped(tab, server, wrong):
+    tab.goto(f"{server.url}/search?q=tapir&lang=de&{wrong}")
+    reason = f"Die Adresse enthält für „{wrong.partition('=')[0]}“ einen Wert, der nicht verwendet werden kann."
+    expect(tab.locator(".state p")).to_have_text([reason, "Ohne diesen Wert suchen"])
+    tab.get_by_role("link", name="Ohne diesen Wert suchen").click()
+    expect(tab.locator(".hit-title a")).to_have_text(["Feeding plan"])

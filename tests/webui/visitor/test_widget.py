@@ -1,40 +1,17 @@
+from contextlib import closing
+from urllib.parse import urlsplit
+
 import pytest
+import urllib3
 from playwright.sync_api import expect
 
 from tests.support.browser import serious_violations
+from tests.support.certificates import self_signed
 from tests.support.serving import token
-from tests.support.web import file, page
+from tests.support.web import Response, WebSite, file, page
+from tests.support.widget import documented_policy, search, titles
 
 LOUD = "* { color: red !important; font-size: 40px !important; letter-spacing: 9px !important } input { display: none }"
-
-
-@pytest.fixture
-def embed(tab, server, web):
-    """Opens a page on another origin, under a strict policy, that holds the widget's tag with these options."""
-
-    def embed(options, body="", css="", lang="en", origins=None, **web_keys):
-        server.set_web(allowed_origins=[web.url] if origins is None else origins, **web_keys)
-        policy = (
-            f"default-src 'none'; style-src 'self'; script-src {server.url}; connect-src 'self' {server.url}; "
-            f"form-action {server.url}; require-trusted-types-for 'script'"
-        )
-        markup = f'<main><h1>Host</h1><script src="{server.url}/widget.js" {options}></script>{body}</main>'
-        web["/host.css"] = file(css, "text/css")
-        web.fallback = page(
-            markup, "Host", '<link rel="stylesheet" href="/host.css">', {"Content-Security-Policy": policy}, lang
-        )
-        tab.goto(web.url)
-
-    return embed
-
-
-def search(tab, query):
-    tab.get_by_role("combobox").fill(query)
-    tab.keyboard.press("Enter")
-
-
-def titles(tab):
-    return tab.locator(".hit-title a")
 
 
 def test_the_box_suggests_and_leads_to_the_results_page(tab, server, embed):
@@ -208,8 +185,8 @@ def test_an_expired_token_ends_the_session_of_the_member_before(tab, server, emb
     tab.request.post(f"{server.url}/session", form={"token": token("staff")})
     embed(f'data-token="{token("guest", lifetime=-600)}"')
     search(tab, "quokka")
-    expect(tab.get_by_role("heading", name="Your sign-in is no longer valid")).to_be_visible()
-    search(tab, "quokka")
+    expect(tab.locator(".notice")).to_contain_text("only public pages were searched")
+    expect(tab.get_by_role("combobox")).to_have_value("quokka")
     expect(titles(tab)).to_have_count(3)
 
 
@@ -225,6 +202,32 @@ def test_a_widget_with_no_token_option_does_not_use_a_left_over_session(tab, ser
     expect(titles(tab)).to_have_text(["Feeding plan"])
     tab.goto(f"{server.url}/search?q=quokka")
     expect(titles(tab)).to_have_count(4)
+
+
+def test_a_member_searches_behind_https_from_another_site(browser, server, tmp_path):
+    def forward(seen):
+        headers = dict(seen.headers) | {"Host": urlsplit(server.url).netloc}
+        options = {"body": seen.body, "headers": headers, "redirect": False, "decode_content": False}
+        reply = urllib3.request(seen.method, server.url + seen.path, **options)
+        return Response(reply.data, reply.status, dict(reply.headers))
+
+    tls = self_signed(tmp_path)
+    with closing(WebSite(tls=tls)) as proxy, closing(WebSite(tls=tls)) as host:
+        origin = host.url.replace("127.0.0.1", "localhost")
+        proxy.fallback = forward
+        server.set_web(public_url=f"{proxy.url}/find", allowed_origins=[origin])
+        tag = f'<script src="{proxy.url}/find/widget.js" data-mode="inline" data-token-url="/token"></script>'
+        host["/"] = page(tag, headers={"Content-Security-Policy": documented_policy(proxy.url)})
+        sign_in(host)
+        with browser.new_context(ignore_https_errors=True, locale="en") as context:
+            tab = context.new_page()
+            tab.goto(origin)
+            search(tab, "wolverine")
+            tab.get_by_role("button", name="Open the search page").click()
+            tab.wait_for_url(f"{proxy.url}/find/search?*")
+            expect(titles(tab)).to_have_text(["Wolverine pay"])
+            (cookie,) = context.cookies()
+            assert (cookie["secure"], cookie["httpOnly"], cookie["path"]) == (True, True, "/find")
 
 
 @pytest.mark.parametrize("mode", ["inline", "dialog"])

@@ -1,73 +1,67 @@
 
-function rolesIn(token) {
-  try {
-    return JSON.stringify(JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))).roles.sort());
-  } catch {
-    return "";
-  }
-}
+const SERVER_PATIENCE = 20000;
 
 // Talks to the server that the script came from. A member's token travels in headers and form bodies, never in a URL.
-function createClient(script) {
+function createClient(script, member) {
   const options = script.dataset;
-  const issuesTokens = "token" in options || "tokenUrl" in options;
-  // The server's own cookie may be left from an earlier member, and never counts. A proxy's cookies may be needed.
-  const credentials = issuesTokens ? "omit" : CREDENTIALS, session = issuesTokens ? "" : "off";
-  const presenting = (bearer) => ({ credentials, headers: bearer ? { Authorization: `Bearer ${bearer}` } : {} });
-  const events = new EventTarget();
-  let latestToken = "", timesAsked = 0, lastAnswered = 0;
+  let sendsCookies = COOKIES_ALLOWED;
 
+  // The server's own cookie may be left from an earlier member, and never counts.
   function address(path, parameters) {
     const url = new URL(path, script.src);
-    for (const [name, value] of Object.entries({ profile: options.profile, ...parameters, session })) {
+    for (const [name, value] of Object.entries({ profile: options.profile, ...parameters, ...(member.hasTokens || { session: "off" }) })) {
       if (value) url.searchParams.set(name, value);
     }
     for (const site of options.site?.match(/[^\s,]+/g) ?? []) url.searchParams.append("site", site);
     return url;
   }
 
-  // The host is asked each time, since a member can sign out without leaving its page.
-  async function token() {
-    const asking = ++timesAsked;
-    const given = !options.tokenUrl ? options.token ?? "" : await fetch(options.tokenUrl, { cache: "no-store" })
-      .then((reply) => (reply.ok ? reply.text() : ""))
-      .catch(() => "");
-    // A visitor who is not signed in may be sent the login page instead.
-    const found = given.trim().match(/^[\w-]+\.[\w-]+\.[\w-]+$/)?.[0] ?? "";
-    // An earlier question's answer may come late, and still name a member who has left.
-    if (asking > lastAnswered) {
-      const changed = lastAnswered && rolesIn(found) !== rolesIn(latestToken);
-      [lastAnswered, latestToken] = [asking, found];
-      if (changed) events.dispatchEvent(new Event("member"));
-    }
-    return latestToken;
+  function presenting(bearer, cookies = sendsCookies) {
+    const credentials = member.hasTokens ? "omit" : cookies ? "include" : "same-origin";
+    return { credentials, headers: bearer ? { Authorization: `Bearer ${bearer}` } : {} };
   }
 
-  async function get(path, parameters, signal) {
-    const send = (bearer) => fetch(address(path, parameters), { signal, ...presenting(bearer) });
-    let reply = await send(await token());
-    if (reply.status === 401 && options.tokenUrl) reply = await send(await token());
-    if (reply.status === 401) reply = await send(""); // the public pages are better than none
-    if (!reply.ok) throw Object.assign(new Error((await reply.json()).error), { status: reply.status });
-    return reply.json();
+  // A proxy's cookies may be needed, but browsers refuse a reply that is open to any origin if the request had cookies.
+  // This script may have been cached before the server's setting changed, so the replies have the last word.
+  async function send(url, bearer, signal) {
+    const attempt = (cookies) => fetch(url, { signal, ...presenting(bearer, cookies) });
+    if (member.hasTokens) return attempt();
+    const usual = sendsCookies && await attempt(true).catch(() => null);
+    if (usual) return usual;
+    const without = await attempt(false).catch(() => null);
+    signal.throwIfAborted();
+    sendsCookies = !without || without.headers.has("Access-Control-Allow-Credentials");
+    return sendsCookies ? attempt(true) : without;
+  }
+
+  // The answer has `signInLost` if it may lack a member's pages.
+  async function get(path, parameters, cancelled) {
+    const url = address(path, parameters);
+    const signal = AbortSignal.any([AbortSignal.timeout(SERVER_PATIENCE), cancelled].filter(Boolean));
+    let reply = await send(url, await member.check(), signal);
+    if (reply.status === 401 && options.tokenUrl) reply = await send(url, await member.check(), signal);
+    const refused = reply.status === 401;
+    if (refused) reply = await send(url, "", signal); // the public pages are better than none
+    const signInLost = refused || member.unknown;
+    if (reply.ok) return Object.assign(await reply.json(), { signInLost });
+    const { error } = await reply.json().catch(() => ({ error: `status ${reply.status}` }));
+    throw Object.assign(new Error(error), { status: reply.status, signInLost });
   }
 
   // A site that issues tokens always posts, so that the empty token of a visitor who has left signs them out.
-  async function openPage(parameters) {
-    if (!issuesTokens) return location.assign(address("search", parameters));
-    const { searchParams } = address("search", parameters);
-    const fields = [...searchParams, ["token", await token()]];
-    const form = element("form", { method: "post", action: new URL("session", script.src), hidden: "" },
-      ...fields.map(([name, value]) => element("input", { type: "hidden", name, value })));
+  function openPage(parameters) {
+    const url = address("search", { ...parameters, session: member.unknown && "lost" });
+    if (!member.hasTokens) return location.assign(url);
+    const form = element("form", { method: "post", action: new URL("session", script.src), "accept-charset": "utf-8", hidden: "" },
+      ...[...url.searchParams, ["token", member.token]].map(([name, value]) => element("input", { type: "hidden", name, value })));
     document.body.append(form);
     form.submit();
   }
 
   // It outlives the page, which the click is about to leave.
   function countClick(parameters) {
-    return fetch(address("api/click", parameters), { method: "POST", keepalive: true, ...presenting(latestToken) });
+    return fetch(address("api/click", parameters), { method: "POST", keepalive: true, ...presenting(member.token) });
   }
 
-  // `checkMember` asks who is signed in. Whenever that turns out to be someone with other roles, the listeners are called.
-  return { get, openPage, countClick, checkMember: token, onOtherMember: (listener) => events.addEventListener("member", listener) };
+  return { get, openPage, countClick };
 }

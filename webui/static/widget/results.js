@@ -1,6 +1,7 @@
 
 const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 const FAILURES = { 400: "refused", 429: "tooFast" };
+const SLOW = 1000; // milliseconds, after which the results of the search before give way to a word on this one
 
 // A snippet is escaped text with <mark> alone, so splitting it is enough.
 function marked(snippet) {
@@ -41,9 +42,9 @@ function renderHit(hit, { profile, say, language }) {
     shown("date") && !isNaN(day) && element("span", {}, day.toLocaleDateString(language, { dateStyle: "medium", timeZone: "UTC" })),
     shown("size") && isFile && hit.size && element("span", {}, fileSize(hit.size, language)),
   ].filter(Boolean);
-  return element("li", { class: hit.pinned ? "hit pinned" : "hit" },
+  return element("li", { class: hit.pinned ? "hit pinned" : "hit", dir: "auto" },
     element("p", { class: "hit-title" },
-      link(shown("section") ? hit.url : hit.link, { dir: "auto" }, hit.title), " ",
+      link(shown("section") ? hit.url : hit.link, {}, hit.title), " ",
       shown("type") && isFile && element("span", { class: "badge" }, hit.type.toUpperCase()), " ",
       hit.pinned && element("span", { class: "badge accent" }, say("pinned"))),
     shown("url") && element("p", { class: "crumbs" }, ...breadcrumbs(hit.url).map((crumb) => element("bdi", {}, crumb))),
@@ -63,66 +64,91 @@ function action(className, text, onclick) {
   return Object.assign(element("button", { type: "button", class: className }, text), { onclick });
 }
 
-// The list of results, hidden until `search` is called with a query.
-function createResults(widget) {
-  const { client, say, visitorLanguage: lang } = widget;
+// The list of results, hidden until `search` is called with a query. `remember` is given what `resume` needs.
+function createResults(widget, remember) {
+  const { client, member, say } = widget;
   const status = element("p", { class: "status", role: "status" }), body = element("div");
   const output = element("div", { class: "output", hidden: "" }, status, body);
-  let loading, shownQuery, wanted;
-  attachClicks(body, (url, rank) => client.countClick({ q: shownQuery, url, rank }));
+  let loading, shown, wanted;
+  attachClicks(body, (url, rank) => {
+    remember?.({ ...shown, rank });
+    return client.countClick({ q: shown.q, url, rank });
+  });
 
   // Results that are on the screen must not outlast the roles that they were found with.
-  const checkMember = () => wanted?.[0] && client.checkMember();
+  const checkMember = () => wanted?.[0] && member.check();
   window.addEventListener("focus", checkMember);
   document.addEventListener("visibilitychange", () => document.hidden || checkMember());
   document.addEventListener("siteseek:member", checkMember);
   new MutationObserver(checkMember).observe(widget.script, { attributeFilter: ["data-token"] });
-  client.onOtherMember(() => {
+  member.addEventListener("change", () => {
     status.textContent = "";
     body.replaceChildren();
     if (wanted) search(...wanted);
   });
 
+  // Resolves to whether the page of results is shown.
   async function search(q, asTyped, page = 1) {
     wanted = [q, asTyped];
     loading?.abort();
     const { signal } = (loading = new AbortController());
     if (!q) return void (output.hidden = true);
+    const slow = setTimeout(() => signal.aborted || page > 1 || tell(say("loading")), SLOW);
     try {
-      const [answer] = await Promise.all([client.get("api/search", { q, as_typed: asTyped, page, lang }, signal), widget.ready]);
+      const ask = () => client.get("api/search", { q, as_typed: asTyped, page, lang: widget.visitorLanguage }, signal);
+      const answer = await widget.busy(widget.ready.then(ask));
       if (!signal.aborted) show(answer, q, asTyped);
+      return !signal.aborted;
     } catch (error) {
-      if (signal.aborted) return;
-      console.error(`Siteseek: ${error.message}`);
-      tell(say(FAILURES[error.status] ?? "unavailable"));
+      if (!signal.aborted) fail(error, () => search(q, asTyped, page), page > 1);
+    } finally {
+      clearTimeout(slow);
     }
   }
 
-  function tell(text, ...notices) {
+  async function resume({ q, asTyped, pages, rank }) {
+    for (let page = 1; page <= pages; page++) if (!await search(q, asTyped, page)) return;
+    body.querySelectorAll(".hit-title a")[rank - 1]?.focus();
+  }
+
+  function tell(text, ...after) {
     output.hidden = false;
     status.textContent = text;
-    body.replaceChildren(...notices);
+    body.replaceChildren(...after.filter(Boolean));
+  }
+
+  const closed = ({ signInLost }) => say(member.token && !signInLost ? "notHere" : "signIn");
+
+  // A further page that fails leaves the list, and its button tries again.
+  function fail(error, retry, keepList) {
+    console.error(`Siteseek: ${error.message}`);
+    const text = error.status === 404 ? closed(error) : say(FAILURES[error.status] ?? "unavailable");
+    if (keepList) return void (body.querySelector(".failure").textContent = text);
+    tell(text, ![400, 404].includes(error.status) && element("p", { class: "more alone" }, action("button quiet", say("again"), retry)));
   }
 
   function show(answer, q, asTyped) {
-    shownQuery = q;
+    shown = { q, asTyped, pages: answer.page };
+    remember?.(shown);
     const hits = answer.hits.map((hit) => renderHit(hit, widget));
+    const lost = answer.signInLost && element("p", { class: "notice" }, say("lost"));
     if (answer.page > 1) {
       body.lastChild.remove();
       body.querySelector(".hits").append(...hits);
       hits[0]?.querySelector("a").focus();
     } else {
+      if (!answer.ready) return tell(answer.sign_in ? closed(answer) : say("notReady"));
       const readings = answer.readings.map(reading);
-      if (!hits.length) return tell(answer.ready ? say("nothing", q) : say("notReady"), ...readings);
-      tell(say(answer.total === 1 ? "one" : "other", answer.total.toLocaleString(widget.language)));
+      if (!hits.length) return tell(say("nothing", q), lost, ...readings);
       const shortened = answer.notice && element("p", { class: "notice" }, say("shortened"));
-      const quoted = answer.answer && renderAnswer(answer.answer, widget);
-      build(body, {}, [quoted, shortened, notice(answer, q), ...readings, element("ol", { class: "hits" }, ...hits)]);
+      tell(say(answer.total === 1 ? "one" : "other", answer.total.toLocaleString(widget.language)),
+        lost, answer.answer && renderAnswer(answer.answer, widget), shortened, notice(answer, q), ...readings, element("ol", { class: "hits" }, ...hits));
       output.scrollTop = 0;
     }
     body.append(element("p", { class: "more" },
       answer.page * answer.size < answer.total && action("button quiet", say("more"), () => search(q, asTyped, answer.page + 1)),
-      action("link", say("all"), () => client.openPage({ q, as_typed: asTyped, lang }))));
+      element("span", { class: "failure", role: "alert" }),
+      action("link", say("all"), () => widget.openPage({ q, as_typed: asTyped }))));
   }
 
   function notice(answer, q) {
@@ -139,5 +165,5 @@ function createResults(widget) {
       action("link way-back", say(`${kind}Instead`), () => widget.submit(other_query)));
   }
 
-  return { output, search, checkMember };
+  return { output, search, resume, checkMember };
 }

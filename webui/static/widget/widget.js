@@ -5,30 +5,52 @@ const USUAL_PROFILE = { fields: ["url", "type", "section", "snippet", "date", "s
 function start(script) {
   const options = script.dataset, mount = MODES[(options.mode || "box").trim().toLowerCase()];
   if (!mount) throw new Error(`Siteseek: data-mode is "${options.mode}"; it should be box, inline or dialog.`);
-  const widget = { script, options, client: createClient(script), profile: USUAL_PROFILE, roots: [] };
-  widget.visitorLanguage = options.lang || document.documentElement.lang || navigator.language;
-  const wanted = widget.visitorLanguage.toLowerCase().split(/[-_]/)[0];
-  widget.language = wanted in MESSAGES ? wanted : "en";
+  const member = createMember(options), client = createClient(script, member);
+  const widget = { script, options, member, client, profile: USUAL_PROFILE, roots: [], labellers: [], language: "en" };
   widget.say = (name, value) => MESSAGES[widget.language][name].replace("{}", () => value);
+  widget.openPage = async (parameters) => {
+    await widget.busy(Promise.all([member.check(), widget.ready]));
+    client.openPage({ ...parameters, lang: widget.visitorLanguage });
+  };
+  // The profile may be one for members. This listener comes first, so that a search waits for it.
+  member.addEventListener("change", () => loadProfile(widget));
   mount(widget, createRoot(widget, options.target));
+  follow(widget, USUAL_PROFILE);
+  watchLook(() => restyle(widget));
+  loadProfile(widget);
+}
 
-  const restyle = () => widget.roots.forEach((root) => applyLook(widget, root));
-  restyle();
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
-  for (const node of [document.documentElement, document.body]) new MutationObserver(restyle).observe(node, { attributes: true });
-  widget.ready = widget.client.get("api/profile").then((profile) => {
-    widget.profile = profile;
-    restyle();
-  }, (error) => {
+function loadProfile(widget) {
+  widget.ready = widget.client.get("api/profile").then((profile) => follow(widget, profile), (error) => {
     const hint = error.status ? "" : ` Is ${location.origin} in web.allowed_origins, and the server in this page's connect-src?`;
     console.error(`Siteseek: ${error.message}${hint}`);
   });
 }
 
+function follow(widget, profile) {
+  const wishes = [widget.options.lang, profile.language, document.documentElement.lang, ...navigator.languages, "en"];
+  widget.profile = profile;
+  widget.visitorLanguage = wishes.find(Boolean);
+  widget.language = wishes.map((tag) => tag?.trim().toLowerCase().split(/[-_]/)[0]).find((each) => each in MESSAGES);
+  widget.roots.forEach((root) => (root.lang = widget.language));
+  widget.labellers.forEach((label) => label());
+  restyle(widget);
+}
+
+function restyle(widget) {
+  widget.roots.forEach((root) => applyLook(widget, root));
+}
+
+// Sets a property of the node to the owner's text or else to a message, anew whenever the language is chosen.
+function labelled(widget, node, property, message, own) {
+  widget.labellers.push(() => (node[property] = own ?? widget.say(message)));
+  return node;
+}
+
 // A shadow root keeps the host's CSS out, and an adopted sheet needs no leave from its content security policy.
 function createRoot(widget, selector) {
   const host = element("siteseek-widget"), sheet = new CSSStyleSheet();
-  const root = element("div", { class: "widget", lang: widget.language });
+  const root = element("div", { class: "widget" });
   sheet.replaceSync(STYLES);
   host.attachShadow({ mode: "open" }).adoptedStyleSheets = [sheet];
   host.shadowRoot.append(root);
@@ -47,35 +69,28 @@ function createRoot(widget, selector) {
   return root;
 }
 
-function applyLook({ options, profile }, root) {
-  const theme = options.theme || profile.theme;
-  root.dataset.theme = theme === "auto" ? themeAround(root.getRootNode().host.parentElement) : theme;
-  for (const part of ["accent", "background", "text"]) {
-    const light = options[part] ?? profile.colors?.[part];
-    const dark = options[`dark${part[0].toUpperCase()}${part.slice(1)}`] ?? profile.dark_colors?.[part];
-    root.style.setProperty(`--light-${part}`, light ?? "");
-    root.style.setProperty(`--dark-${part}`, dark ?? "");
-  }
-}
-
-// Light text means a dark page. A canvas turns a colour in any notation into numbers.
-function themeAround(parent) {
-  const canvas = new OffscreenCanvas(1, 1).getContext("2d");
-  canvas.fillStyle = parent ? getComputedStyle(parent).color : "black";
-  canvas.fillRect(0, 0, 1, 1);
-  const [red, green, blue] = canvas.getImageData(0, 0, 1, 1).data;
-  return red * .3 + green * .59 + blue * .11 > 140 ? "dark" : "light";
-}
-
 function createBox(widget, onSearch, ...extras) {
-  const { options, say, client } = widget, button = options.button ?? say("search");
+  const { options, client } = widget;
   const input = element("input", {
-    type: "search", name: "q", "aria-label": say("search"), placeholder: options.placeholder ?? say("placeholder"),
-    autocomplete: "off", autocapitalize: "off", spellcheck: false, enterkeyhint: "search", dir: "auto",
+    type: "search", name: "q", size: 24, autocomplete: "off", autocapitalize: "off", spellcheck: false, enterkeyhint: "search",
   });
-  const form = element("form", { class: "box", role: "search" },
-    element("div", { class: "field" }, icon("search"), input, button && element("button", { class: "button" }, button), ...extras));
-  attachSuggestions(form, say("suggestions"), (q, signal) => client.get("api/suggest", { q }, signal), () => widget.profile.link_target);
+  const button = options.button !== "" && labelled(widget, element("button", { class: "button" }), "textContent", "search", options.button);
+  const field = element("div", { class: "field" }, icon("search"), input, element("span", { class: "spinner" }), button, ...extras);
+  const form = element("form", { class: "box", role: "search" }, field);
+  attachSuggestions(form, "", (q, signal) => client.get("api/suggest", { q }, signal), () => widget.profile.link_target);
+  labelled(widget, input, "ariaLabel", "search");
+  labelled(widget, input, "placeholder", "placeholder", options.placeholder);
+  const list = labelled(widget, form.lastChild, "ariaLabel", "suggestions");
+  // In the top layer, no header that hides its overflow can cut the list off.
+  if (!extras.length && CSS.supports("position-anchor: --field")) list.popover = "manual";
+  // An empty box keeps the page's direction.
+  input.addEventListener("input", () => (input.dir = input.value && "auto"));
+  let waits = 0;
+  widget.busy = (work) => {
+    field.ariaBusy = ++waits > 0;
+    return work.finally(() => (field.ariaBusy = --waits > 0));
+  };
+  form.addEventListener("submit", () => restyle(widget));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     onSearch(input.value.trim());
@@ -85,14 +100,16 @@ function createBox(widget, onSearch, ...extras) {
 }
 
 function mountBox(widget, root) {
-  root.append(createBox(widget, (q) => q && widget.client.openPage({ q, lang: widget.visitorLanguage })).form);
+  root.append(createBox(widget, (q) => q && widget.openPage({ q })).form);
 }
 
 function mountInline(widget, root) {
-  const { param, results: elsewhere } = widget.options, results = createResults(widget);
+  const { param, results: elsewhere } = widget.options, memory = createMemory(widget.script);
+  const results = createResults(widget, memory.keep);
   const { form, input } = createBox(widget, search);
 
   function search(q) {
+    memory.keep(null);
     results.search(q);
     if (!param) return;
     const url = new URL(location.href);
@@ -104,17 +121,19 @@ function mountInline(widget, root) {
   (elsewhere ? createRoot(widget, elsewhere) : root).append(results.output);
   attachArrows(input, results.output);
   input.addEventListener("input", () => input.value || search(""));
-  const given = param && new URLSearchParams(location.search).get(param);
-  if (given) queueMicrotask(() => widget.submit(given));
+  const left = memory.recall(), given = left?.q ?? (param && new URLSearchParams(location.search).get(param));
+  if (!given) return;
+  input.value = given;
+  queueMicrotask(() => (left ? results.resume(left) : search(given)));
 }
 
 function mountDialog(widget, root) {
-  const { options, say } = widget, results = createResults(widget);
-  const close = build(action("close", icon("close"), () => dialog.close()), { "aria-label": say("close") }, []);
+  const { options } = widget, results = createResults(widget);
+  const close = labelled(widget, action("close", icon("close"), () => dialog.close()), "ariaLabel", "close");
   const { form, input } = createBox(widget, results.search, close);
-  const dialog = element("dialog", { "aria-label": say("search") }, form, results.output);
+  const dialog = labelled(widget, element("dialog", {}, form, results.output), "ariaLabel", "search");
   const opener = build(action("field opener", icon("search"), open), { "aria-haspopup": "dialog", "aria-keyshortcuts": "Control+K Meta+K" }, [
-    element("span", {}, options.button || say("search")),
+    labelled(widget, element("span"), "textContent", "search", options.button || null),
     element("kbd", { "aria-hidden": true }, /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K"),
   ]);
 
