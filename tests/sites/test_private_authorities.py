@@ -16,7 +16,7 @@ from sites.settings.engine import EngineSettings
 from sites.settings.valkey import ValkeySettings
 from sites.tls import tls_context
 from tests.support.certificates import signed_by_an_authority
-from tests.support.crew import valkey_program
+from tests.support.programs import conda_program
 from tests.support.supervised import eventually, unused_port
 from tests.support.web import file
 
@@ -68,7 +68,9 @@ def test_valkey_is_trusted_under_its_own_name(tmp_path):
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return True
 
-    with subprocess.Popen([valkey_program(), *settings.split()], cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        [conda_program("valkey-server"), *settings.split()], cwd=tmp_path, stdout=subprocess.DEVNULL
+    ) as server:
         try:
             eventually(listens)
             check("127.0.0.1", ca_file=authority)

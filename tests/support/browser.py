@@ -1,4 +1,4 @@
-"""Real browsers, from the PATH or SITESEEK_CHROMIUM, which talk to nothing but the test's own servers."""
+"""Real Chromium, from SITESEEK_CHROMIUM or the PATH, which talks to nothing but the test's own servers."""
 
 import contextlib
 import os
@@ -6,8 +6,6 @@ import shutil
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
-
-from tests.support.serving import refusing_url
 
 QUIET = [
     "--disable-background-networking",
@@ -24,19 +22,6 @@ def chromium():
     with sync_playwright() as playwright:
         path = next(filter(None, map(shutil.which, names)), None)
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
-
-
-@contextlib.contextmanager
-def firefox():
-    """A stock build, driven by WebDriver BiDi. All but loopback goes to a proxy that refuses."""
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    assert path, "Put Firefox on the PATH; scripts/test installs it where it can."
-    with refusing_url() as proxy, sync_playwright() as playwright:
-        options = {
-            "proxy": {"server": proxy, "bypass": "127.0.0.1"},
-            "firefox_user_prefs": {"network.dns.disabled": True},
-        }
-        yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, **options)
 
 
 def watch_problems(tab):

@@ -2,31 +2,13 @@
 
 import contextlib
 import secrets
-import shutil
 import subprocess
-import sys
 
 import psutil
-from filelock import FileLock
 from valkey import Valkey, ValkeyError
 
-from sites.locations import cache_folder, make_passable
-from sites.settings.engine import EngineSettings
+from tests.support.programs import conda_program
 from tests.support.supervised import Background, eventually, unused_port
-
-
-def valkey_program():
-    """The one on PATH, or else conda-forge's, installed once beside the engine."""
-    if found := shutil.which("valkey-server"):
-        return found
-    prefix = cache_folder() / "valkey"
-    make_passable(prefix.parent)
-    with FileLock(prefix.parent / "install.lock"):
-        if not (prefix / "siteseek-installed").exists():
-            where = [EngineSettings().mirror, prefix, prefix.parent / "downloads"]
-            subprocess.run([sys.executable, "-m", "catalog.engine.local.download", *where, "valkey-server"], check=True)
-            (prefix / "siteseek-installed").touch()
-    return prefix / "bin" / "valkey-server"
 
 
 class ValkeyServer:
@@ -40,7 +22,9 @@ class ValkeyServer:
         """With the data of the last SAVE, if there was one."""
         settings = self.folder / "valkey.conf"
         settings.write_text(f'bind 127.0.0.1\nport {self.port}\nsave ""\nrequirepass {self.password}\n')
-        self.process = subprocess.Popen([valkey_program(), settings], cwd=self.folder, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            [conda_program("valkey-server"), settings], cwd=self.folder, stdout=subprocess.DEVNULL
+        )
         eventually(self._answers)
 
     def _answers(self):

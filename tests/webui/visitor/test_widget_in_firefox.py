@@ -1,28 +1,71 @@
-"""The widget's main tests once more, in Firefox."""
+"""The widget's main jobs once more, in Firefox."""
 
 import pytest
+from selenium.webdriver import ActionChains, Keys
 
-from tests.support.browser import firefox
-from tests.webui.visitor import test_widget as main
-from tests.webui.visitor import test_widget_in_any_page as gallery
-from tests.webui.visitor import test_widget_when_things_go_wrong as failures
+from tests.support.firefox import firefox
+from tests.support.serving import token
+from tests.support.web import file
+from tests.webui.visitor.test_widget_in_any_page import HOSTS, LOOKS, WIDGET
+
+TITLES = ".hit-title a"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with firefox() as browser:
-        yield browser
+def tab():
+    with firefox() as tab:
+        yield tab
 
 
-test_box = main.test_the_box_suggests_and_leads_to_the_results_page
-test_inline = main.test_inline_results_appear_on_a_search_and_survive_a_reload
-test_dialog = main.test_the_dialog_works_by_keyboard
-test_any_origin = main.test_it_works_when_any_origin_is_allowed
-test_member = main.test_a_members_token_is_renewed_reaches_the_page_and_stays_out_of_urls
-test_colours = gallery.test_colours_in_the_tag_may_have_any_notation
-test_language = failures.test_a_profiles_language_comes_before_the_hosts_and_after_the_tags
+def search(tab, query, found):
+    tab.one("input").send_keys(query, Keys.ENTER)
+    tab.until(lambda: len(tab.all(TITLES)) == found)
 
 
-@pytest.mark.parametrize("host", ["float", "right to left"])
-def test_hosts(tab, embed, host):
-    gallery.test_it_fits_and_can_be_read(tab, embed, *gallery.HOSTS[host])
+def test_the_box_suggests_and_leads_to_the_results_page(tab, server, embed):
+    embed('data-site="zoo"')
+    tab.one("input").send_keys("enclo")
+    tab.one("[role=option]", "enclosure").click()
+    tab.until(lambda: tab.driver.current_url.startswith(f"{server.url}/search?q=enclosure") and tab.all(TITLES))
+
+
+def test_inline_results_grow_and_are_there_after_back(tab, embed, zoo_web):
+    embed('data-mode="inline"', origins=["*"])
+    search(tab, "enclosrue", 10)
+    tab.one("button", "More results").click()
+    tab.until(lambda: len(tab.all(TITLES)) == 20)
+    tab.all(TITLES)[17].click()
+    tab.until(lambda: tab.driver.current_url.startswith(f"{zoo_web.url}/pens/"))
+    tab.driver.back()
+    tab.until(lambda: len(tab.all(TITLES)) == 20)
+
+
+def test_the_dialog_works_by_keyboard(tab, embed, zoo_web):
+    embed('data-mode="dialog"')
+    tab.one(".opener")
+    ActionChains(tab.driver).key_down(Keys.CONTROL).send_keys("k").key_up(Keys.CONTROL).send_keys(
+        "wombat", Keys.ENTER
+    ).perform()
+    tab.one(TITLES, "Burrows")
+    ActionChains(tab.driver).send_keys(Keys.DOWN, Keys.ENTER).perform()
+    tab.until(lambda: tab.driver.current_url.startswith(f"{zoo_web.url}/animals/burrows.html"))
+
+
+def test_a_members_token_reaches_the_results_page(tab, server, embed, web):
+    web["/token"] = file(token("staff"))
+    embed('data-mode="inline" data-token-url="/token"')
+    search(tab, "wolverine", 1)
+    tab.one("button", "Open the search page").click()
+    tab.until(lambda: tab.driver.current_url.startswith(server.url) and tab.texts(TITLES) == ["Wolverine pay"])
+    tab.driver.delete_all_cookies()
+
+
+@pytest.mark.parametrize(
+    ("host", "look"), [("flex", "yellow on navy"), ("float", "dark theme"), ("dark page", ""), ("right to left", "")]
+)
+def test_it_fits_and_can_be_read(tab, embed, host, look):
+    frame, css, _ = HOSTS[host]
+    embed('data-mode="inline"', css=css, frame=frame, profiles={"default": LOOKS.get(look, {})})
+    search(tab, "qoukka", 3)
+    assert tab.one("input").rect["width"] >= 100
+    assert tab.violations(WIDGET) == []
