@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from catalog.engine.client import EngineDown
-from catalog.engine.connect import connect
+from catalog.engine.connect import connect, own_urls
 from catalog.engine.health import cluster_problem
 from catalog.index.generations import Generation
 from catalog.index.store import Store
@@ -48,16 +48,16 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
         yield _attempt(f"worker {url}", partial(_scrapyd, config, url))
     for name, site in sites.items():
         if not site.imported:
-            yield from _site_checks(name, site)
+            yield from _site_checks(config, name, site)
             if engine.level == "ok":
                 yield from _silent_starts(config, name)
 
 
-def _site_checks(name: str, site: Site) -> Iterator[Check]:
+def _site_checks(config: Config, name: str, site: Site) -> Iterator[Check]:
     from crawlers.fetching.trial import try_start
 
     if site.login:
-        yield _attempt(f"{name}: login", lambda: _login(site))
+        yield _attempt(f"{name}: login", lambda: _login(config, site))
     for start in site.start:
         yield _attempt(f"{name}: {start}", partial(try_start, site, start))
     if site.render != "never":
@@ -127,10 +127,13 @@ def _valkey(config: Config) -> str:
     return f"{config.valkey.url} answers, and runs scripts."
 
 
-def _login(site: Site) -> str:
+def _login(config: Config, site: Site) -> str:
+    from crawlers.browser.reach import reach_beside
+    from crawlers.fetching.credentials import home_origins
     from crawlers.login import try_login
 
-    return " ".join(try_login(site))
+    engine = connect(config.engine, start=False)
+    return " ".join(try_login(site, partial(reach_beside, home_origins(site), engine, own_urls(config))))
 
 
 def _browser(site: Site) -> str:

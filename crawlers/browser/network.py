@@ -5,10 +5,10 @@ import asyncio
 from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.http import Response
 
-from crawlers.browser.reach import Reach, is_public, resolve
+from crawlers.browser.guarded import NOT_PASSED_ON, Guarded
+from crawlers.browser.reach import Reach
 from crawlers.fetching.credentials import Credentials, add_cookies, cookies_in
 from crawlers.fetching.download import Client
 from crawlers.fetching.headers import redirect_target
@@ -23,33 +23,21 @@ MAX_REDIRECTS = 10
 CACHE_BYTES = 64 * 2**20
 IN_FLIGHT = 6  # as many as a browser sends to one host
 
-# What a page's script may have meant for its own origin, and what the client sets itself.
+# What a page's script may have meant for its own origin.
 _PERSONAL = ("authorization", "cookie")
-_NOT_PASSED_ON = ("host", "connection", "content-length", "accept-encoding", "user-agent", "proxy-authorization")
 
 
 class Network(Component):
     def __init__(self, crawler: Crawler, reach: Reach) -> None:
         super().__init__(crawler)
-        self._reach = reach
         self._cookies = self.downloader_middleware(CookiesMiddleware)
-        self._proxies = HttpProxyMiddleware()
-        # Apart, so that a public page cannot use a connection that a private one has opened.
-        self._clients = {kind: Client(self.site, reach.socket_factory(public_page=kind)) for kind in (True, False)}
-        self._proxied = Client(self.site)
+        self._guarded = Guarded(self.site, reach)
         self._room = asyncio.Semaphore(IN_FLIGHT * self.site.concurrency)
         self._scripts = LRUCache[tuple[bool, str, str], Response](CACHE_BYTES, lambda script: len(script.body) + 1)
 
     @property
     def credentials(self) -> Credentials:
         return self._cookies.credentials
-
-    async def is_public(self, page: Response) -> bool:
-        """By the address that it came from. Through a proxy that is not known, and its name decides."""
-        addresses = (
-            [page.ip_address] if page.ip_address else [at for at, _ in await asyncio.to_thread(resolve, page.url)]
-        )
-        return not addresses or any(map(is_public, addresses))
 
     def is_logout(self, url: str) -> bool:
         return bool(self.site.login and self.downloader_middleware(LogoutMiddleware).refusal(url))
@@ -67,7 +55,7 @@ class Network(Component):
 
     async def load(self, request: Request, page: str, public: bool) -> Response:
         """Follows redirects, since the browser would not show their requests. Raises Refusal, DownloadFailedError."""
-        for name in _NOT_PASSED_ON:
+        for name in NOT_PASSED_ON:
             request.headers.pop(name, None)
         for _ in range(MAX_REDIRECTS):
             if self.is_logout(request.url):
@@ -81,7 +69,7 @@ class Network(Component):
 
     async def _send(self, request: Request, page_origin: str, public: bool) -> Response:
         self.count("browser/requests")
-        client, origin = await self._client(request, public), origin_of(request.url)
+        client, origin = await self._guarded.client(request, public), origin_of(request.url)
         # The browser's own jar ignores ports, so what scripts have put there goes only to the page's origin.
         from_scripts = cookies_in(b"".join(request.headers.pop("Cookie", None) or ()).decode(errors="replace"))
         credentials = self.credentials
@@ -107,19 +95,8 @@ class Network(Component):
             session.opened(request.url)
         return response
 
-    async def _client(self, request: Request, public: bool) -> Client:
-        """The machine's proxy resolves names itself, so the best that can be done is to resolve them here too."""
-        self._proxies.process_request(request)
-        if not request.meta.get("proxy"):
-            return self._clients[public]
-        for address, port in await asyncio.to_thread(resolve, request.url):
-            if cause := self._reach.refusal(address, port, public_page=public):
-                raise Refusal("excluded", cause)
-        return self._proxied
-
     async def close(self) -> None:
-        for client in (*self._clients.values(), self._proxied):
-            await client.close()
+        await self._guarded.close()
 
 
 def _redirected(request: Request, status: int, target: str) -> Request:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import aiohttp
 import psutil
 
+from catalog.engine.client import Engine
 from catalog.engine.connect import ports_in_use
 from crawlers.crawl import Crawl
 
@@ -88,7 +89,12 @@ class Reach:
 
 
 def reach_of(crawl: Crawl) -> Reach:
+    """Blocks."""
+    return reach_beside([root.origin for root in crawl.scope.roots], crawl.engine, crawl.run.own_urls)
+
+
+def reach_beside(site_urls: Iterable[str], engine: Engine, own_urls: Iterable[str]) -> Reach:
     """Blocks. A configured port on which the site itself answers is not in use by Siteseek."""
-    starts = {at for root in crawl.scope.roots for at in resolve(root.origin)}
-    configured = [url for url in crawl.run.own_urls if not resolve(url) & starts]
-    return Reach.around(ports_in_use(crawl.engine.settings), [crawl.engine.url, *configured])
+    starts = {at for url in site_urls for at in resolve(url)}
+    configured = [url for url in own_urls if not resolve(url) & starts]
+    return Reach.around(ports_in_use(engine.settings), [engine.url, *configured])

@@ -13,10 +13,11 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawlers.browser.chromium import Chromium
+from crawlers.browser.guarded import came_from_public
 from crawlers.browser.need import FEW_CHARACTERS
 from crawlers.browser.network import Network
 from crawlers.browser.traffic import Traffic
-from crawlers.fetching.credentials import cookies_in
+from crawlers.fetching.credentials import cookies_in, is_http_only
 from pipelines.reading.fetched import Refusal, too_large
 from sites.urls.scope import origin_of
 
@@ -41,7 +42,7 @@ class Rendering:
 
 async def render(chromium: Chromium, network: Network, response: Response) -> Rendering:
     """`response` is the page as it was fetched, which is not fetched again. Raises Refusal."""
-    site, traffic = network.site, Traffic(network, response, await network.is_public(response))
+    site, traffic = network.site, Traffic(network, response, await came_from_public(response))
 
     async def prepare(page: Page) -> None:
         await page.route("**", traffic.answer)
@@ -111,6 +112,6 @@ def _readable_cookies(network: Network, url: str) -> dict[str, str]:
     """Those that a script could read, such as a token against forged requests. The rest stay out of the browser."""
     jar, request = network.credentials.jar(url), Request(url)
     jar.add_cookie_header(request)
-    hidden = {cookie.name for cookie in jar if "httponly" in map(str.lower, vars(cookie)["_rest"])}
+    hidden = {cookie.name for cookie in jar if is_http_only(cookie)}
     sent = cookies_in((request.headers.get("Cookie") or b"").decode(errors="replace"))
     return {name: value for name, value in sent.items() if name not in hidden and not name.startswith("__")}

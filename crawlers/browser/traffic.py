@@ -10,6 +10,7 @@ from scrapy import Request
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
+from crawlers.browser.guarded import NOT_SHOWN
 from crawlers.browser.network import Network
 from crawlers.fetching.headers import all_values
 from crawlers.frontier.visits import header
@@ -23,8 +24,6 @@ MAX_RELOADS = 2
 SIZES_PER_PAGE = 4  # a page may load this many times max_megabytes in all
 
 _DATA = ("xhr", "fetch")
-# The body is unpacked, and a reply is not to make the browser do more than read it.
-_NOT_SHOWN = {"content-encoding", "content-length", "transfer-encoding", "content-disposition", "refresh", "link"}
 
 
 class Traffic:
@@ -138,7 +137,7 @@ class Traffic:
 
     def _headers(self, response: Response) -> dict[str, str]:
         names = {name.decode("latin-1").lower() for name in response.headers}
-        headers = {name: ", ".join(all_values(response, name)) for name in names - _NOT_SHOWN - {"set-cookie"}}
+        headers = {name: ", ".join(all_values(response, name)) for name in names - NOT_SHOWN - {"set-cookie"}}
         if origin_of(response.url) == self._origin and "set-cookie" in names:
             headers["set-cookie"] = "\n".join(all_values(response, "Set-Cookie"))
         if response is self._page and "html" not in _type(response):  # it was recognised by its content

@@ -20,7 +20,7 @@ from crawlers.jobs.begin_and_end import describe
 from crawlers.jobs.crawling.lead import Lead
 from crawlers.jobs.crawling.lifecycle import Lifecycle
 from crawlers.jobs.crawling.tally import Tally, total
-from crawlers.login.steps import LoginFailed
+from crawlers.login.failure import LoginFailed
 from sites.errors import SiteseekError
 
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 import base64
 from collections import defaultdict
-from http.cookiejar import DefaultCookiePolicy
+from http.cookiejar import Cookie, DefaultCookiePolicy
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -26,6 +26,11 @@ def login_origins(site: Site) -> list[str]:
         return []
     own = site.login.url or next(filter(is_web, site.start), "")
     return [origin for url in (own, *site.login.origins) if (origin := origin_of(url))]
+
+
+def home_origins(site: Site) -> set[str]:
+    """Those of the site itself. Any other of the login's origins is taken for a provider's."""
+    return {*login_origins(site)[:1], *map(origin_of, filter(is_web, site.start))}
 
 
 class Credentials:
@@ -55,6 +60,10 @@ class Credentials:
         request.headers.pop("Cookie", None)  # a retry bears those of its first try
         if len(jar := self.jar(request.url)):
             jar.add_cookie_header(request)
+        self.add_fixed(request)
+
+    def add_fixed(self, request: Request) -> None:
+        """The headers and cookies that the configuration names."""
         if self.origins and origin_of(request.url) in self.origins:
             request.headers.update(self._headers)
             add_cookies(request, self._cookies)
@@ -70,6 +79,10 @@ class Credentials:
                 if value in response.body:
                     response = response.replace(body=response.body.replace(value, b"***"))
         return response
+
+
+def is_http_only(cookie: Cookie) -> bool:
+    return "httponly" in map(str.lower, vars(cookie)["_rest"])
 
 
 def cookies_in(header: str) -> dict[str, str]:

@@ -91,12 +91,16 @@ class Client:
 
     async def send_as(self, credentials: Credentials, request: Request) -> Response:
         """For a request that passes through no middleware."""
-        self._proxies.process_request(request)
         credentials.sign(request)
         request.meta["credentials"] = credentials
-        response = await self.send(request)
+        response = await self.send_plain(request)
         credentials.keep_cookies(request, response)
         return credentials.hide(response)
+
+    async def send_plain(self, request: Request) -> Response:
+        """The same, with no more than the headers that it has."""
+        self._proxies.process_request(request)
+        return await self.send(request)
 
     async def send(self, request: Request) -> Response:
         try:

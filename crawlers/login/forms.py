@@ -13,11 +13,13 @@ from pipelines.extractors.html.nesting import check_nesting
 from sites.urls.links import absolute
 
 MAX_BYTES = 2 * 2**20  # no login page is longer
+RELAY_CHARACTERS = 300  # enough to ask a visitor without JavaScript to press the button
 
 
 @dataclass
 class Form:
     action: str  # empty if it is no web address
+    is_bare: bool = False  # it names neither an action nor a method, as when a script sends it
     values: list[tuple[str, str]] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     typed: list[str] = field(default_factory=list)  # the fields that a person fills in
@@ -35,12 +37,13 @@ class Form:
 
 class Page:
     def __init__(self, response: Response) -> None:
-        self.url = response.url
+        self.url, self.size = response.url, len(response.body)
         self.encoding, markup = html_to_unicode(header(response, "Content-Type"), response.body[:MAX_BYTES])
         try:
             check_nesting(markup)
         except ExtractionError:
             markup = ""
+        self._submits = ".submit(" in markup
         tree = LexborHTMLParser(markup)
         tree.strip_tags(["script", "style", "template"])
         self.title = title.text().strip() if (title := tree.css_first("title")) else ""
@@ -48,13 +51,21 @@ class Page:
         self.links = [link.attributes.get("href") or "" for link in tree.css("a[href]")]
         self.forms = self._read_forms(tree)
 
+    @property
+    def relay_form(self) -> Form | None:
+        """A form of hidden fields that the page sends by itself, as SAML carries its messages."""
+        if self._submits and self.characters < RELAY_CHARACTERS:
+            return next((form for form in self.forms if form.values and not form.typed), None)
+        return None
+
     def _read_forms(self, tree: LexborHTMLParser) -> list[Form]:
         declared = tree.css_first("base[href]")
         base = (declared and absolute(self.url, declared.attributes.get("href") or "")) or self.url
         forms: dict[LexborNode, Form] = {}
         for node in tree.css("form"):
             action = (node.attributes.get("action") or "").strip()
-            forms[node] = Form((absolute(base, action) or "") if action else self.url)
+            is_bare = action in ("", "#") and "method" not in node.attributes
+            forms[node] = Form((absolute(base, action) or "") if action else self.url, is_bare)
         by_id = {node.id: form for node, form in forms.items()}
         latest = None
         for node in tree.css("form, input, select, textarea, button"):

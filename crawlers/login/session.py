@@ -7,10 +7,12 @@ from urllib.parse import urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
+from crawlers.browser.reach import reach_of
 from crawlers.fetching.credentials import Credentials
 from crawlers.fetching.download import Client
+from crawlers.login.failure import LoginFailed
 from crawlers.login.gate import Gate
-from crawlers.login.steps import Attempt, LoginFailed
+from crawlers.login.steps import Attempt
 from crawlers.middlewares.cookies import CookiesMiddleware
 from pipelines.reading.fetched import Refusal
 from sites.site import Site
@@ -116,7 +118,7 @@ class Session:
     async def _attempt(self) -> Attempt:
         pauses = iter(PAUSES)
         while True:
-            attempt = Attempt(self._site, self._client, self.gate, self.witness)
+            attempt = Attempt(self._site, self._client, self.gate, lambda: reach_of(self._cookies.crawl), self.witness)
             try:
                 await attempt.run()
             except LoginFailed as error:

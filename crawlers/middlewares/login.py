@@ -9,8 +9,8 @@ from scrapy.exceptions import DontCloseSpider, DownloadFailedError, NotConfigure
 from scrapy.http import Response
 
 from crawlers.frontier.visits import Visit, visit_of
+from crawlers.login.failure import LoginFailed
 from crawlers.login.session import MAX_CANDIDATES, Session
-from crawlers.login.steps import LoginFailed
 from crawlers.middlewares.base import Component
 from crawlers.middlewares.cookies import CookiesMiddleware
 from crawlers.middlewares.failures import FailuresMiddleware

@@ -1,12 +1,12 @@
 """The keys of a site that say how the crawler logs in, and who may see what it finds."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 import regex
 from pydantic import AfterValidator, Field, model_validator
 
-from sites.settings.base import OneOrMany, Settings, Variable, WebUrl
+from sites.settings.base import AnyCase, OneOrMany, Settings, Variable, WebUrl
 
 EVERYONE = "*"
 
@@ -33,9 +33,15 @@ class Basic(Settings):
 
 
 class Login(Settings):
-    url: WebUrl | None = Field(None, description="The page with the login form.")
+    url: WebUrl | None = Field(None, description="The page with the login form, or one that leads to it.")
     fields: dict[str, str] = Field({}, description="Form fields and their values.")
     secrets: dict[str, Variable] = Field({}, description="Form fields and the environment variables that hold them.")
+    click: Annotated[list[Annotated[str, Field(min_length=1)]], OneOrMany] = Field(
+        [], description="Buttons, links and boxes to press on the way, by their text or a CSS selector."
+    )
+    browser: Annotated[Literal["auto", "always", "never"], AnyCase] = Field(
+        "auto", description="When to log in with Chromium. Auto: where sending one plain form is not enough."
+    )
     basic: Basic | None = Field(None, description="HTTP basic authentication.")
     headers: dict[Token, Variable] = Field({}, description="Headers and the environment variables that hold them.")
     cookies: dict[Token, Variable] = Field({}, description="Cookies and the environment variables that hold them.")
@@ -49,6 +55,10 @@ class Login(Settings):
             raise ValueError("a login form needs both its url and the fields or secrets to fill in")
         if not (self.url or self.basic or self.headers or self.cookies):
             raise ValueError("say how to log in: with a form's url, basic, headers or cookies")
+        if not self.url and (self.click or self.browser == "always"):
+            raise ValueError("click and browser are for a login form; give its url, and the fields or secrets")
+        if self.click and self.browser == "never":
+            raise ValueError('click needs the browser; take out browser = "never"')
         if both := sorted(self.fields.keys() & self.secrets.keys()):
             raise ValueError(f'"{both[0]}" is in both fields and secrets; keep one')
         if self.basic and "authorization" in map(str.lower, self.headers):
