@@ -20,8 +20,9 @@ from w3lib.encoding import html_to_unicode
 from catalog.content import Content
 from pipelines.extractors.base import Source
 from pipelines.extractors.html import extract_html
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.link_text import LinkTexts
-from pipelines.publishing.model.template import Split, TemplateLearner
+from pipelines.publishing.model.template import Split, Template, TemplateLearner, titles_of
 from sites.site import Site
 
 DROPPED_TARGET, KEPT_TARGET = 0.90, 0.99
@@ -88,13 +89,17 @@ def split_pages(pages: list[Page]) -> list[Split]:
     learner = TemplateLearner()
     for page in pages:
         learner.observe(page.url, page.url, page.content)
-    template = learner.template()
+    titles = {title for page in pages for title in titles_of(page.content)}
+    template = Template(learner.layout(titles), titles)
     splits = [template.split(page.url, page.url, page.content) for page in pages]
-    links, keys = LinkTexts(), {page.url: page.url for page in pages}
-    for page, split in zip(pages, splits, strict=True):
-        links.add(page.url, page.content, split, keys.get)
-    for page in pages:
-        links.of(page.url)
+    with Tables() as tables:
+        links = LinkTexts(tables, str)
+        for page, split in zip(pages, splits, strict=True):
+            links.add(page.url, page.content.links, split.dropped, {page.url})
+        for page in pages:
+            links.gather(page.url, [page.url])
+        for page in pages:
+            links.of([page.url])
     return splits
 
 

@@ -5,10 +5,11 @@ some of its hits, and a scroll ends. Both are begun again here.
 """
 
 import contextlib
+import tempfile
 import time
 from collections.abc import Collection, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
@@ -103,13 +104,19 @@ def scan(
 ) -> Generator[tuple[str, Json], None, None]:
     """Stream (id, source) of every match, once each and in no order."""
     body = {"query": query or {"match_all": {}}, "size": batch, "sort": ["_doc"], "_source": source}
-    given: list[bytes] = []  # each batch's ids, packed. A replica has its own order, so a position would not do
+    with tempfile.SpooledTemporaryFile(1 << 18) as given:
+        yield from _scan(engine, index, body, given)
+
+
+def _scan(engine: Engine, index: str, body: Json, given: IO[bytes]) -> Generator[tuple[str, Json], None, None]:
+    """`given` gets a line with each batch's ids. A replica has its own order, so a position would not do."""
     for restarts_left in range(SCAN_RESTARTS, -1, -1):
-        skipped = {key for packed in given for key in msgspec.json.decode(packed)}
+        given.seek(0)
+        skipped = {key for line in given for key in msgspec.json.decode(line)}
         batches = _scroll(engine, search(engine, [index], body, timeout=300, **_KEEP))
         try:
             for hits in batches:
-                given.append(msgspec.json.encode([hit["_id"] for hit in hits]))
+                given.write(msgspec.json.encode([hit["_id"] for hit in hits]) + b"\n")
                 yield from ((hit["_id"], hit.get("_source", {})) for hit in hits if hit["_id"] not in skipped)
             return
         except EngineError:  # any kind: a scroll on a node that has left the cluster counts as a bad request

@@ -44,7 +44,7 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     deletions: int = 0  # documents replaced or deleted since the last build from nothing
     layout: str = ""  # fingerprint of the mapping
     analysis: int = ANALYSIS
-    source: str = ""  # fingerprint of the records and settings that it was made from
+    source: str = ""  # fingerprint of the release and the settings that it was made from
     model: str = ""  # the id of its site model, if it has one
     added: int = 0  # these three compare it with the one that it replaces
     changed: int = 0

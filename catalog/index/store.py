@@ -10,6 +10,7 @@ import msgspec
 import es_mappings
 from catalog.engine import bulk, indices, reads
 from catalog.engine.client import Engine
+from catalog.index import stamps
 
 MAX_REDIRECTS = 20  # in a row
 MAX_LISTING_DEPTH = 5  # sitemap indexes within sitemap indexes
@@ -68,6 +69,8 @@ class Record(msgspec.Struct, kw_only=True):
     asks_login: bool = False  # it is a short page with a field for a password
     software: str = ""  # that it says it was made with, as presets name it
     barren: float = 0  # 1 if it said nothing that other pages had not, 0 if it had news
+    lot: int = 0  # these two are set as it is written. See catalog.index.stamps
+    stamp: int = 0
     content: bytes | msgspec.UnsetType = b""  # packed Content. UNSET: not loaded, and writing leaves it as it is
 
 
@@ -89,7 +92,7 @@ class Store:
 
     def ensure(self) -> None:
         indices.ensure(self.engine, self.index, es_mappings.load("store"), sharded=True)
-        newer = {"properties": {"doubted": {"type": "boolean"}}}  # than some stores
+        newer = {"properties": es_mappings.load("store")["mappings"]["properties"]}  # than some stores
         self.engine.request("PUT", f"/{self.index}/_mapping", newer)
 
     def sweeps(self) -> Sweeps:
@@ -105,6 +108,7 @@ class Store:
     @staticmethod
     def action(record: Record) -> bytes:
         """What `write` takes."""
+        stamps.stamp(record)
         return (bulk.update if record.content is msgspec.UNSET else bulk.put)(record.key, record)
 
     def write(self, actions: list[bytes]) -> None:
@@ -129,8 +133,14 @@ class Store:
 
     def records(self, since: int = 0, *, content: bool = False) -> Iterator[Record]:
         """Those that crawl number `since`, or a later one, reached."""
+        return self.matching({"range": {"sweep": {"gte": since}}}, content=content)
+
+    def unreached(self, since: int) -> Iterator[Record]:
+        """Those that only crawls before that one reached."""
+        return self.matching({"range": {"sweep": {"lt": since}}})
+
+    def matching(self, query: dict[str, Any], *, content: bool = False) -> Iterator[Record]:
         source = {"excludes": ["link_keys"] if content else ["content"]}
-        query = {"range": {"sweep": {"gte": since}}}
         return (_record(found) for _, found in reads.scan(self.engine, self.index, query, source, batch=200))
 
     def doubts(self, sweep: int) -> Iterator[tuple[Record, Record]]:

@@ -1,107 +1,207 @@
 """The first pass of publishing: what the store says the site is, under today's rules."""
 
 import functools
-import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
 
+import msgspec
+
+from catalog.content import Content, pack, unpack
+from catalog.index.stamps import lot_of
 from catalog.index.store import MAX_REDIRECTS, Record
-from pipelines.publishing.spool import Spool
+from pipelines.publishing.model.copies.exact import digest_of
+from pipelines.publishing.model.keeping.ledgers import Groups, Ledger
+from pipelines.publishing.model.keeping.tables import Tables
 from sites.urls.identity import CACHED_URLS, Identity
 from sites.urls.scope import Scope
 
+MAX_KIN = 2000  # redirects and copies of one page that a few changes take into account
 
-@dataclass(slots=True)
-class Candidate:
-    """A page that may be published."""
+_COPY = "="  # starts the tie of pages with one text. Any other tie is a key
+_SUMS = "sums"
 
-    key: str  # the one object that every step shares
+
+class _Node(msgspec.Struct, omit_defaults=True, gc=False):
+    """A page that may be published, or a redirect."""
+
     url: str
-    size: int
-    modified: str
-    robots: tuple[str, ...] = ()  # X-Robots-Tag
-
-
-def shortest(url: str) -> tuple[int, str]:
-    return len(url), url
+    target: str = ""  # the key that it redirects to
+    failed_urls: list[str] = []
 
 
 class Inventory:
-    """Page contents go to `contents`; only URLs and dates stay in memory."""
+    """Give it every record of a site, or those that have changed since its tables were saved."""
 
-    def __init__(self, records: Iterable[Record], scope: Scope, contents: Spool[bytes]) -> None:
-        self.contents = contents
+    def __init__(self, tables: Tables, scope: Scope, stored: Callable[[str], Record | None] = lambda key: None) -> None:
+        """`stored` gives the record of a page that has not changed."""
+        self.tables, self._stored = tables, stored
         self.key = functools.lru_cache(CACHED_URLS)(Identity(scope.site).key)
+        self.link_key = functools.lru_cache(CACHED_URLS)(lambda url: self.key(scope.at_home(url)))
         self._in_scope = functools.lru_cache(CACHED_URLS)(lambda url: scope.refusal(url) is None)
-        self._at_home = scope.at_home
-        self._failed: set[str] = set()
-        self.pages: dict[str, Candidate] = {}
-        self.redirects: dict[str, str] = {}
-        self.hidden: set[str] = set()  # the keys of pages that were taken down, which lend no link text
+        self.text = functools.lru_cache(2)(lambda key: unpack(self._packed(key), links=False))  # not to be altered
+        self.hidden: Collection[str] = ()  # the keys of pages that were taken down, which lend no link text
+        self.changed: set[str] = set()  # unless it is the whole site
+        self.ahead: set[str] = set()  # pages that were read, whose stored records are not those that were published
         self._audiences = {tuple(scope.site.audience)}
-        self._spellings: dict[str, str] = {}
-        self.dates: dict[str, str] = {}  # by key, what sitemaps and feeds say
-        for record in records:
-            self._add(record)
-        for key, page in self.pages.items():
-            if (spelling := self._spellings.get(key)) and spelling not in self._failed:
-                page.url = min(page.url, spelling, key=shortest)
-        self._spellings.clear()
+        self._records = tables.scratch(Record)
+        self._nodes = tables.table("nodes", _Node)
+        self._stamps = Ledger(tables, "stamps", tuple[str, int], _spread_stamp)
+        self._spellings = Ledger(tables, "spellings", str, self._spread_spelling)
+        self._dates = Ledger(tables, "dates", tuple[str, str], lambda dated: [(self.key(dated[0]), dated[1], 1)])
+        self._kin = Groups(tables, "kin", MAX_KIN)
 
-    def _add(self, record: Record) -> None:
-        key = self.key(record.url)
-        self._failed.update(record.failed_urls)
-        for url in record.links:
-            known = self._spellings.get(target := self.key(url))
-            if (known is None or (known != url and shortest(url) < shortest(known))) and self._in_scope(url):
-                self._spellings[target] = url
-        for url, date in record.link_dates:
-            self.dates[self.key(url)] = max(date, self.dates.get(self.key(url), ""))
-        if record.outcome == "redirect":
-            self.redirects[key] = self.key(record.target)
-        elif record.kind == "page" and record.outcome == "indexed" and self._in_scope(record.url):
-            if key in self.pages and shortest(self.pages[key].url) < shortest(record.url):
-                return  # a rule that is newer than the crawl makes two records one page
-            assert isinstance(record.content, bytes)
-            self.pages[key] = Candidate(key, record.url, record.size, record.modified, tuple(record.header_robots))
-            self.contents[key] = record.content
-            self._audiences.add(tuple(record.audience))
+    def add(self, records: Iterable[Record]) -> None:
+        for record in records:
+            if record.kind != "robots":
+                self._add(record)
+
+    def remove(self, key: str) -> None:
+        """A record that is no part of the site any more."""
+        self._add(Record(key=key, url="", kind="", outcome=""))
+        self._stamps.give(key, [])
+
+    def __iter__(self) -> Iterator[str]:
+        """The keys of a whole site's pages."""
+        return iter(self._records)
 
     @property
     def audiences(self) -> list[list[str]]:
         """That of the settings, and each that a page was crawled for."""
         return sorted(list(audience) for audience in self._audiences if audience)
 
+    def stamp_sums(self) -> dict[int, int]:
+        return {int(lot): total for lot, total in (self._stamps.of(_SUMS) or {}).items()}
+
+    def stamps_in(self, lot: int) -> dict[str, int]:
+        return self._stamps.of(str(lot)) or {}
+
+    def knows(self, record: Record) -> bool:
+        """Whether the tables were made from this very record."""
+        return self._stamps.given.get(record.key) == [(record.key, record.stamp)]
+
+    def is_page(self, key: str) -> bool:
+        return bool((node := self._nodes.get(key)) and not node.target)
+
+    def url_of(self, key: str) -> str:
+        """The shortest spelling by which a page is linked."""
+        node = self._nodes[key]
+        spelling = min(self._spellings.of(key) or [node.url], key=shortest)
+        return node.url if spelling in node.failed_urls else min(node.url, spelling, key=shortest)
+
+    def date_of(self, key: str) -> str:
+        """What sitemaps and feeds say."""
+        return max(self._dates.of(key) or [""])
+
     def record(self, key: str) -> Record:
         """As much of a page's record as its document is made from."""
-        page = self.pages[key]
-        return Record(
-            key=key,
-            url=page.url,
-            size=page.size,
-            modified=page.modified,
-            header_robots=list(page.robots),
-            content=self.contents[key],
-        )
+        if not (record := self._records.get(key)):
+            record = self._stored(key) or Record(key=key, url="")
+            if not self.knows(record):
+                self.postpone(key)
+            self._records[key] = record = _slim(record)
+        return record
+
+    def postpone(self, key: str) -> None:
+        """Its document stays as it is, and the next crawl's publish takes its record for a changed one."""
+        self.ahead.add(key)
+        self._stamps.give(key, [(key, 1)])
+
+    def content(self, key: str) -> Content:
+        return unpack(self._packed(key))
 
     def resolve(self, url: str) -> str | None:
-        """The key of the page at which a URL ends."""
-        key = self.key(self._at_home(url))
+        return self.page_at(self.link_key(url))
+
+    def page_at(self, key: str) -> str | None:
+        """The key of the page at which its redirects end."""
         for _ in range(MAX_REDIRECTS + 1):
-            if page := self.pages.get(key):
-                return page.key
-            if key not in self.redirects:
+            if not (node := self._nodes.get(key)):
                 break
-            key = self.redirects[key]
+            if not node.target:
+                return key
+            key = node.target
         return None
 
-    def fingerprint(self) -> str:
-        """Equal inventories give equal documents."""
-        whole = sorted(self.redirects.items()), self.audiences, sorted(self.hidden & self.pages.keys())
-        digest = hashlib.sha1(repr(whole).encode(), usedforsecurity=False)
-        for key in sorted(self.pages):
-            page = self.pages[key]
-            digest.update(
-                repr((key, page.url, self.dates.get(key, page.modified), page.robots)).encode() + self.contents[key]
-            )
-        return digest.hexdigest()
+    def families(self) -> Iterator[list[str]]:
+        """The keys that redirects, canonical links and equal texts join: all, or those that the changes touch."""
+        seen = self.tables.scratch(bool)
+        for first in self if self.tables.is_whole else sorted(self._unsettled()):
+            if first not in seen:
+                family, known = [first], {first}
+                for key in family:
+                    ties = [tie for tie in self._kin.given.get(key) or () if tie not in known]
+                    found = [each for tie in (key, *ties) for each in self._tied_by(tie, tie == key)]
+                    family += sorted(set(found) - known)
+                    known.update(found, ties)
+                for key in family:
+                    seen[key] = True
+                yield sorted(family)
+
+    def moved(self) -> set[str]:
+        """The keys that have become pages or redirects, ceased to be, or lead elsewhere."""
+        return set(self._nodes.changes())
+
+    def redated(self) -> Iterable[str]:
+        return self._dates.changes()
+
+    def _add(self, record: Record) -> None:
+        key = self.key(record.url) if record.kind == "page" else record.key
+        self._stamps.give(record.key, [(record.key, record.stamp)])
+        self._spellings.give(record.key, record.links)
+        self._dates.give(record.key, record.link_dates)
+        if not self.tables.is_whole:
+            self.changed.add(key)
+            self._nodes[key] = self._records[key] = None
+            self._kin.give(key, [])
+        elif key != record.key:
+            self.tables.give_up()  # a rule is newer than the crawl, and may make two records one page
+        known = self._nodes.get(key)
+        if record.kind != "page":
+            return
+        if record.outcome == "redirect" and not known:
+            self._nodes[key] = _Node(record.url, target := self.key(record.target))
+            self._kin.give(key, [target])
+        elif record.outcome == "indexed" and self._in_scope(record.url):
+            if known and not known.target and shortest(known.url) < shortest(record.url):
+                return
+            self._nodes[key], self._records[key] = _Node(record.url, "", record.failed_urls), _slim(record)
+            self._audiences.add(tuple(record.audience))
+            assert isinstance(record.content, bytes)
+            content = unpack(record.content, links=False)
+            ties = [_COPY + digest.hex()] if (digest := digest_of(content)) else []
+            canonical = self.link_key(content.canonical) if content.canonical else key
+            self._kin.give(key, ties + [canonical] * (canonical != key))
+
+    def _unsettled(self) -> set[str]:
+        """The changed keys, those that they were or are tied to, and the pages that are linked by another spelling."""
+        keys = self.changed.union(*(self._tied_by(tie, False) for tie in self._kin.visited()))
+        for key, before in self._spellings.changes().items():
+            if before.keys() != (self._spellings.of(key) or {}).keys() and self.is_page(key):
+                keys.add(key)
+        return keys
+
+    def _tied_by(self, tie: str, is_own: bool) -> list[str]:
+        """Pages that name one missing page as canonical are not related by that."""
+        if not is_own and not tie.startswith(_COPY):
+            return [tie] if tie in self._nodes else []
+        if (members := self._kin.of(tie)) is None:
+            self.tables.give_up()
+        return list(members or ())
+
+    def _packed(self, key: str) -> bytes:
+        return self.record(key).content or pack(Content("html"))
+
+    def _spread_spelling(self, url: str) -> list[tuple[str, str, int]]:
+        return [(self.key(url), url, 1)] if self._in_scope(url) else []
+
+
+def _spread_stamp(stamped: tuple[str, int]) -> list[tuple[str, str, int]]:
+    key, stamp = stamped
+    return [(lot := str(lot_of(key)), key, stamp), (_SUMS, lot, stamp)]
+
+
+def _slim(record: Record) -> Record:
+    return msgspec.structs.replace(record, links=[], nofollow_links=[], link_keys=[], doubt=None)
+
+
+def shortest(url: str) -> tuple[int, str]:
+    return len(url), url

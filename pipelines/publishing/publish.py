@@ -1,27 +1,32 @@
-"""Publish a site from its store."""
+"""Publish a site from its store: the few records that have changed, or else the whole of it."""
 
+import contextlib
 import functools
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
 from catalog.history.runs import Run
 from catalog.index import building, hidden, overruling
-from catalog.index.generations import live_generation
+from catalog.index.generations import Generation, live_generation
 from catalog.index.lease import Lease
+from catalog.index.models import ModelLost
 from catalog.index.store import Store
+from pipelines.publishing.changes import Changes, take_changes
 from pipelines.publishing.guard.excuses import Excuses
 from pipelines.publishing.inventory import Inventory
-from pipelines.publishing.model import keeping
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.learning import learn
-from pipelines.publishing.model.site_model import Facts, page_of
-from pipelines.publishing.release import keep_live, release
-from pipelines.publishing.spool import Spool
+from pipelines.publishing.model.site_model import page_of
+from pipelines.publishing.release import can_be_cloned, keep_live, release, release_changes
 from pipelines.scoping import scope_of
 from sites.errors import SiteseekError
 from sites.site import Site
 
 # How long `why` can still say that nothing links to a page any more.
 UNREACHED_RECORDS_STAY = timedelta(days=30)
+# The model is learned again once this share of the site's records have changed, and at any change to a small site.
+MAX_DRIFT, SMALL_SITE = 0.1, 500
+MAX_CHANGES = 5000  # in one publish, since memory holds something for each
 
 
 class NothingToPublish(SiteseekError):
@@ -36,35 +41,76 @@ def publish(lease: Lease, run: Run, site: Site) -> None:
     if sweeps.open_since:
         overruling.put_back(store)
     store.refresh()
-    scope, live = scope_of(site, sweeps.moves), live_generation(engine, run.site)
-    with Spool(bytes) as contents:
-        inventory = Inventory(store.records(sweeps.finished, content=True), scope, contents)
-        inventory.hidden = hidden.read(engine).keys_under(site)
-        if not inventory.pages and not live:
-            raise NothingToPublish("No page could be indexed.")
-        source = building.digest(f"{version('siteseek')} {building.layout(engine)} {inventory.fingerprint()}".encode())
-        if live and live.source == source and run.kind == "crawl" and not run.full and keeping.load(engine, live):
-            keep_live(lease, run, live)
-        else:
-            _publish_whole(lease, run, site, inventory, source, Excuses(store, sweeps, scope, inventory))
+    publisher, live = _Publisher(lease, run, site, store), live_generation(engine, run.site)
+    is_as_before = live and live.source == publisher.source and run.kind == "crawl" and not run.full
+    if not (live and is_as_before and publisher.publish_changes(live)):
+        publisher.publish_whole(live)
     if run.succeeded and sweeps.finished > 1:
         store.forget(sweeps.finished, datetime.now(UTC) - UNREACHED_RECORDS_STAY)
 
 
-def _publish_whole(lease: Lease, run: Run, site: Site, inventory: Inventory, source: str, excuses: Excuses) -> None:
-    """Learn the model and make each page. `release` writes, guards and swaps."""
-    with Spool(Facts) as facts:
-        # Not before the first document is asked for: the engine makes the new index meanwhile.
-        model = functools.cache(lambda: learn(run.site, inventory, facts))
-        pages = (page_of(key, inventory.record(key), model()) for key in inventory.pages)
-        documents = map(building.document_of, filter(None, pages))
-        release(
-            lease,
-            run,
-            documents,
-            inventory.audiences,
-            site=site,
-            source=source,
-            excused=excuses,
-            save_model=lambda: keeping.save(lease.engine, model()),
-        )
+class _Publisher:
+    def __init__(self, lease: Lease, run: Run, site: Site, store: Store) -> None:
+        self._lease, self._engine, self._run, self._site, self._store = lease, lease.engine, run, site, store
+        self._sweeps = store.sweeps()
+        self._scope = scope_of(site, self._sweeps.moves)
+        self._hidden = hidden.read(lease.engine).keys_under(site)
+        grounds = version("siteseek"), building.layout(lease.engine), site.model_dump_json(), self._sweeps.moves
+        self.source = building.digest(repr((grounds, sorted(self._hidden))).encode())
+
+    def publish_changes(self, live: Generation) -> bool:
+        """False, with nothing done, if they are not few or the kept model has drifted."""
+        if not (tables := Tables.of(self._engine, live)):
+            return False
+        allowed = int(MAX_DRIFT * live.pages) if live.pages >= SMALL_SITE else 0
+        with tables, contextlib.ExitStack() as stack:
+            try:
+                inventory = self._inventory(tables)
+                count = take_changes(
+                    self._store, self._sweeps.finished, inventory, min(allowed - tables.drift, MAX_CHANGES)
+                )
+                if count is None or inventory.audiences != live.audiences:
+                    return False
+                changes = stack.enter_context(Changes(self._engine, live, inventory)) if count else None
+            except ModelLost:
+                return False
+            tables.drift += count
+            if tables.drift > allowed or (changes and not can_be_cloned(live, len(changes.old), changes.size.pages)):
+                return False
+            if changes:
+                model, excuses = tables.save(self._engine, live.site), self._excuses(inventory)
+                release_changes(self._lease, self._run, live, changes, self._site, excuses, model)
+            else:
+                keep_live(self._lease, self._run, live)
+        return True
+
+    def publish_whole(self, live: Generation | None) -> None:
+        """Learn the model and make each page. `release` writes, guards and swaps."""
+        name = self._run.site
+        with Tables() as tables:
+            inventory = self._inventory(tables)
+            inventory.add(self._store.records(self._sweeps.finished, content=True))
+            if not any(inventory) and not live:
+                raise NothingToPublish("No page could be indexed.")
+            tables.settled("identity", list[object], lambda: hidden.identity_rules(self._site))
+            # Not before the first document is asked for: the engine makes the new index meanwhile.
+            model = functools.cache(lambda: learn(name, inventory)[0])
+            pages = (page_of(key, inventory.record(key), model()) for key in inventory)
+            release(
+                self._lease,
+                self._run,
+                map(building.document_of, filter(None, pages)),
+                inventory.audiences,
+                site=self._site,
+                source=self.source,
+                excused=self._excuses(inventory),
+                save_model=lambda: tables.save(self._engine, model().site),
+            )
+
+    def _inventory(self, tables: Tables) -> Inventory:
+        inventory = Inventory(tables, self._scope, self._store.get)
+        inventory.hidden = self._hidden
+        return inventory
+
+    def _excuses(self, inventory: Inventory) -> Excuses:
+        return Excuses(self._store, self._sweeps, self._scope, inventory)

@@ -1,7 +1,7 @@
 """From documents to a live generation: write, guard, swap, clean up."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -11,11 +11,13 @@ from catalog.engine.client import Engine
 from catalog.history.runs import Run
 from catalog.index import building
 from catalog.index.building import Document, Entry
-from catalog.index.generations import Generation, generations_of, live_generation, new_index_name
+from catalog.index.generations import Generation, Size, generations_of, live_generation, new_index_name
 from catalog.index.lease import Lease
 from catalog.index.models import forget_models
 from catalog.index.swap import clean_up, previous_generation, swap
+from pipelines.publishing.changes import Changes
 from pipelines.publishing.guard import Excused, judged
+from pipelines.publishing.guard.loss import NO_REST
 from pipelines.publishing.spool import Spool
 from sites.errors import SiteseekError
 from sites.site import Site
@@ -40,19 +42,8 @@ def release(
     `save_model` is called once they have all been read, and returns the id of the model that they were made with.
     """
     engine = lease.engine
-    live, before = live_generation(engine, run.site), generations_of(engine, run.site)
-    now = datetime.now(UTC)
-    draft = Generation(
-        index=new_index_name(engine, run.site),
-        site=run.site,
-        created=max([now, *(each.created + timedelta(milliseconds=1) for each in before)]),  # whatever the clocks say
-        audiences=audiences,
-        run=run.id,
-        revision=live.revision if live else 0,
-        replaces=live.index if live else "",
-        layout=building.layout(engine),
-        source=source,
-    )
+    live = live_generation(engine, run.site)
+    draft = _draft(engine, run, live, audiences, source)
     with Spool(Entry, building.entries_of(engine, live) if live else ()) as old, Spool(Entry) as new:
         if live and (live.layout, live.audiences) == (draft.layout, audiences):
             written = _write_differences(engine, live, draft, _noting(documents, new), old, new)
@@ -65,7 +56,47 @@ def release(
         draft = msgspec.structs.replace(draft, model=save_model())
         draft = _completed(draft, old, new, building.close(engine, draft))
         draft = judged(engine, live, draft, old, new, excused, force=run.force)
-    building.save(engine, draft)
+    return _conclude(lease, run, live, draft, site)
+
+
+def release_changes(
+    lease: Lease, run: Run, live: Generation, changes: Changes, site: Site, excused: Excused, model: str
+) -> None:
+    """As `release`, without a look at the documents that stay as they are."""
+    engine, (old, new) = lease.engine, (changes.old, changes.new)
+    if changes.are_none:
+        return keep_live(lease, run, live, model=model)
+    draft = _draft(engine, run, live, live.audiences, live.source)
+    draft = msgspec.structs.replace(draft, model=model, deletions=live.deletions + len(old))
+    building.clone(engine, live, draft)
+    run.written = building.write(engine, draft, changes.documents(), changes.removed)
+    draft = _completed(draft, old, new, building.close(engine, draft), changes.rest)
+    draft = judged(engine, live, draft, old, new, excused, force=run.force, rest=changes.rest)
+    return _conclude(lease, run, live, draft, site)
+
+
+def can_be_cloned(live: Generation, replaced: int, pages: int) -> bool:
+    return live.deletions + replaced <= max(MAX_DELETED_SHARE * pages, 10)
+
+
+def _draft(engine: Engine, run: Run, live: Generation | None, audiences: list[list[str]], source: str) -> Generation:
+    later = (each.created + timedelta(milliseconds=1) for each in generations_of(engine, run.site))
+    return Generation(
+        index=new_index_name(engine, run.site),
+        site=run.site,
+        created=max([datetime.now(UTC), *later]),  # whatever the clocks say
+        audiences=audiences,
+        run=run.id,
+        revision=live.revision if live else 0,
+        replaces=live.index if live else "",
+        layout=building.layout(engine),
+        source=source,
+    )
+
+
+def _conclude(lease: Lease, run: Run, live: Generation | None, draft: Generation, site: Site | None) -> None:
+    before = generations_of(lease.engine, run.site)
+    building.save(lease.engine, draft)
     run.generation = draft.index
     if draft.held:
         run.state, run.detail = "held", f"{draft.held} The live index is untouched. If this is intended, add --force."
@@ -74,7 +105,6 @@ def release(
         swap(lease, live, draft, site)
         run.state = "published"
         _tidy(lease, run, *_ways_back(before, draft))
-    return None
 
 
 def keep_live(lease: Lease, run: Run, live: Generation, **news: str) -> None:
@@ -121,26 +151,28 @@ def _write_differences(
     with Spool(bytes) as spool:
         for document in documents:
             spool[document.key] = document.source
-        keys = [key for key, entry in new.items() if old.get(key) != entry]
-        removed = [key for key in old if key not in new]
-        if not keys and not removed:
+        if len(old) == len(new) and all(old.get(key) == entry for key, entry in new.items()):
             return None
-        deletions = live.deletions + len(removed) + sum(key in old for key in keys)
-        if deletions <= max(MAX_DELETED_SHARE * len(new), 10):
-            draft = msgspec.structs.replace(draft, deletions=deletions)
+        replaced = sum(new.get(key) != entry for key, entry in old.items())
+        keys: Iterable[str] = new
+        removed: Iterable[str] = ()
+        if can_be_cloned(live, replaced, len(new)):
+            draft = msgspec.structs.replace(draft, deletions=live.deletions + replaced)
             building.clone(engine, live, draft)
+            keys, removed = (key for key in new if old.get(key) != new[key]), (key for key in old if key not in new)
         else:
-            keys, removed = list(new), []
             building.create(engine, draft)
         return draft, building.write(engine, draft, (Document(key, new[key], spool[key]) for key in keys), removed)
 
 
-def _completed(draft: Generation, old: Spool[Entry], new: Spool[Entry], count: int) -> Generation:
+def _completed(
+    draft: Generation, old: Mapping[str, Entry], new: Mapping[str, Entry], count: int, rest: Size = NO_REST
+) -> Generation:
     return msgspec.structs.replace(
         draft,
         complete=True,
         pages=count,
-        characters=sum(entry.characters for entry in new.values()),
+        characters=rest.characters + sum(entry.characters for entry in new.values()),
         added=sum(key not in old for key in new),
         changed=sum(old.get(key, entry) != entry for key, entry in new.items()),
         removed=sum(key not in new for key in old),

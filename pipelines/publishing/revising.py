@@ -8,15 +8,15 @@ import msgspec
 
 from catalog.engine.client import Engine
 from catalog.index import building, hidden, overruling, revisions
-from catalog.index.building import Document
-from catalog.index.generations import Generation, Size, generations_of, live_generation
+from catalog.index.generations import Generation, generations_of, live_generation
 from catalog.index.lease import Lease
 from catalog.index.models import ModelLost, forget_models
 from catalog.index.store import Record, Store
 from catalog.index.swap import refilter
+from pipelines.publishing.changes import Changes
 from pipelines.publishing.guard import judged
-from pipelines.publishing.model import keeping
-from pipelines.publishing.model.site_model import page_of
+from pipelines.publishing.inventory import Inventory
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.scoping import scope_of
 from sites.site import Site
 
@@ -60,45 +60,38 @@ def _publish(lease: Lease, site: Site, records: Sequence[Record], force: bool) -
         return f"{name} has no live index yet. Its first crawl publishes the page."
     if any(record.audience and sorted(record.audience) not in map(sorted, live.audiences) for record in records):
         return f"{name} was published for other roles than it has now. Run `siteseek crawl {name}`."
-    if live.layout == building.layout(engine):
-        with contextlib.suppress(ModelLost):
-            if model := keeping.load(engine, live):
-                scope, made = scope_of(site, Store(engine, name).sweeps().moves), {}
-                for record in records:
-                    is_page = (record.kind, record.outcome) == ("page", "indexed") and not scope.refusal(record.url)
-                    page = page_of(record.key, record, model) if is_page else None
-                    made[record.key] = building.document_of(page) if page else None
-                return _revise(lease, site, live, made, force)
-    return f"The live index of {name} is from another release, or an import. Run `siteseek crawl {name}`."
+    if live.layout == building.layout(engine) and (tables := Tables.of(engine, live)):
+        with tables, contextlib.suppress(ModelLost):
+            if tables.settled("identity", list[object], list) == hidden.identity_rules(site):
+                return _revise(lease, site, live, tables, records, force)
+    return f"The live index of {name} was made by another release, or under other rules. Run `siteseek crawl {name}`."
 
 
-def _revise(lease: Lease, site: Site, live: Generation, made: dict[str, Document | None], force: bool) -> str:
-    engine = lease.engine
-    old = revisions.present(engine, live, made.keys())
-    before = {key: each.entry for key, each in old.items()}
-    after = {key: each for key, each in made.items() if each}
-    documents = [each for key, each in after.items() if before.get(key) != each.entry]
-    if not (removed := before.keys() - after.keys()) and not documents:
+def _revise(lease: Lease, site: Site, live: Generation, tables: Tables, records: Sequence[Record], force: bool) -> str:
+    engine, store = lease.engine, Store(lease.engine, lease.site)
+    inventory = Inventory(tables, scope_of(site, store.sweeps().moves), store.get)
+    inventory.hidden = hidden.read(engine).keys_under(site)
+    if not (records := [record for record in records if not inventory.knows(record)]):
         return ""
-    rest = Size(live.pages - len(before), live.characters - sum(each.characters for each in before.values()))
-    new = {key: each.entry for key, each in after.items()}
-    revised = msgspec.structs.replace(
-        live,
-        revision=live.revision + 1,
-        source="",
-        pages=rest.pages + len(new),
-        characters=rest.characters + sum(each.characters for each in new.values()),
-        deletions=live.deletions + len(removed) + sum(each.key in old for each in documents),
-    )
-
-    def texts(keys: Collection[str]) -> dict[str, str]:
-        return {key: building.text_of(msgspec.json.decode(after[key].source)) for key in keys}
-
-    today = msgspec.structs.replace(revised, created=datetime.now(UTC))
-    verdict = judged(engine, live, today, before, new, lambda *_: False, force=force, rest=rest, new_texts=texts)
-    if verdict.held:
-        return f"{verdict.held} The live index keeps it. If this is intended, add --force."
-    revisions.revise(lease, msgspec.structs.replace(revised, week=verdict.week), old, documents, removed)
-    if hidden.read(engine).entries or any(b'"unavailable_after"' in each.source for each in documents):
-        refilter(engine, {lease.site: site}, only=lease.site)
+    inventory.add(records)
+    tables.drift += len(records)
+    with Changes(engine, live, inventory, inventory.hidden) as changes:
+        size, deletions = changes.size, live.deletions + len(changes.old)
+        revised = msgspec.structs.replace(live, pages=size.pages, characters=size.characters, deletions=deletions)
+        verdict = _judged(engine, live, revised, changes, force)
+        if verdict.held:
+            return f"{verdict.held} The live index keeps it. If this is intended, add --force."
+        model = tables.save(engine, live.site)
+        revised = msgspec.structs.replace(revised, revision=live.revision + 1, week=verdict.week, model=model)
+        revisions.revise(lease, revised, changes.present, changes.documents(), changes.removed)
+        if inventory.hidden or any(b'"unavailable_after"' in each.source for each in changes.documents()):
+            refilter(engine, {live.site: site}, only=live.site)
     return ""
+
+
+def _judged(engine: Engine, live: Generation, revised: Generation, changes: Changes, force: bool) -> Generation:
+    def texts(keys: Collection[str]) -> dict[str, str]:
+        return {key: building.text_of(msgspec.json.decode(changes.document(key).source)) for key in keys}
+
+    today, old, new = msgspec.structs.replace(revised, created=datetime.now(UTC)), changes.old, changes.new
+    return judged(engine, live, today, old, new, lambda *_: False, force=force, rest=changes.rest, new_texts=texts)

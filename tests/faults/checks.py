@@ -14,7 +14,9 @@ def live_edition(rig, **editions):
     """The name of the edition that is live. It must equal one of them, in every field of every document."""
     documents = live_documents(rig.engine)
     matching = [name for name, expected in editions.items() if documents == expected]
-    assert matching, f"The live index is not {' or '.join(editions)}: {_difference(documents, editions['new'])}"
+    assert matching, (
+        f"The live index is not {' or '.join(editions)}: {_difference(documents, [*editions.values()][-1])}"
+    )
     live = live_generation(rig.engine, SITE)
     for alias in (indices.site_alias(rig.engine, SITE), indices.public_alias(rig.engine)):
         behind = rig.engine.request("GET", f"/_alias/{alias}", missing_ok=True) or {}

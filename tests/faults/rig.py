@@ -87,7 +87,7 @@ class Rig:
         self.proxy.reset()
         self.node.start()
         self.engine.request("PUT", "/faults-*/_settings", dict.fromkeys(BLOCKS))
-        self.engine.request("DELETE", "/faults-pages-*,faults-store-*,faults-runs*,faults-leases*")
+        self.engine.request("DELETE", "/faults-pages-*,faults-store-*,faults-runs*,faults-leases*,faults-refreshes*")
         self.edition = None
 
 
@@ -96,4 +96,4 @@ BLOCKS = ("index.blocks.read_only", "index.blocks.read_only_allow_delete")
 
 def live_documents(engine):
     live = live_generation(engine, SITE)
-    return dict(reads.scan(engine, live.index)) if live else {}
+    return dict(reads.scan(engine, live.index, source={"excludes": ["revision"]})) if live else {}

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from tests.faults import blocks, crews, kills, overlaps, refusals, replies
+from tests.faults import blocks, crews, kills, overlaps, refreshes, refusals, replies
 from tests.faults.case import Case
 from tests.faults.rig import Rig
 
@@ -31,6 +31,11 @@ KINDS = {
     replies.pages_answer_a_notice: 2,
     replies.kill_crawler_among_notices: 2,
     replies.nearly_every_page_fails: 1,
+    refreshes.kill_refresh: 4,
+    refreshes.stalled_refresh_is_overtaken: 2,
+    refreshes.refresh_during_a_crawl: 2,
+    refreshes.refresh_meets_a_swap: 2,
+    refreshes.rollback_meets_refresh: 2,
     crews.kill_worker: 1,
     crews.kill_leading_worker: 1,
     crews.kill_valkey: 1,
@@ -61,7 +66,7 @@ def rig():
 
 @pytest.mark.parametrize(("kind", "seed"), plan())
 def test_the_index_is_whole_and_nothing_is_left(rig, kind, seed):
-    case = Case(rig, seed)
+    case = (refreshes.RefreshCase if kind.__module__ == refreshes.__name__ else Case)(rig, seed)
     try:
         case.play(kind)
     except Exception as error:

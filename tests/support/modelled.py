@@ -3,9 +3,9 @@
 from catalog.content import Content, pack
 from catalog.index.store import Record
 from pipelines.publishing.inventory import Inventory
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.learning import learn
-from pipelines.publishing.model.site_model import Facts, page_of
-from pipelines.publishing.spool import Spool
+from pipelines.publishing.model.site_model import page_of
 from pipelines.scoping import scope_of
 from sites.site import Site
 from tests.support.pages import read
@@ -25,9 +25,10 @@ def record_of(path, source):
 def modelled(site, later=None):
     """By path. `site` has markup or a Content for each path; the model does not see those in `later`."""
     records = [record_of(path, source) for path, source in site.items()]
-    with Spool(bytes) as contents, Spool(Facts) as facts:
-        inventory = Inventory(records, scope_of(Site(start=[BASE]), []), contents)
-        model = learn("main", inventory, facts)
+    with Tables() as tables:
+        inventory = Inventory(tables, scope_of(Site(start=[BASE]), []))
+        inventory.add(records)
+        model, _ = learn("main", inventory)
         records += [record_of(path, source) for path, source in (later or {}).items()]
         pages = [page_of(inventory.key(record.url), record, model) for record in records]
     return {page.url.removeprefix(BASE): page for page in pages if page}

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from catalog.index.building import Entry
 from catalog.index.store import Store, Sweeps, robots_key
 from pipelines.publishing.inventory import Inventory
+from pipelines.publishing.model.keeping.tables import Table
 from pipelines.scoping import scope_of
 from sites.settings.crawl import is_web
 from sites.urls.scope import Scope, origin_of
@@ -18,7 +19,7 @@ class Excuses:
 
     def __call__(self, key: str, page: Entry) -> bool:
         new_key = self._inventory.key(page.url)
-        joined_to_another = new_key != key and new_key in self._inventory.pages
+        joined_to_another = new_key != key and self._inventory.is_page(new_key)
         refused = self._is_refused(page.url) or (page.type != "html" and self._scope.skipped_type(page.type))
         return joined_to_another or bool(refused) or self._is_cut_off(key)
 
@@ -45,7 +46,10 @@ class Excuses:
         return False
 
     @functools.cached_property
-    def _unreached(self) -> dict[str, tuple[str, str, int, str]]:
+    def _unreached(self) -> Table[tuple[str, str, int, str]]:
         """The URL, kind, depth and parent of each record from earlier crawls. Read only when a page is missing."""
-        earlier = (record for record in self._store.records() if record.sweep < self._sweeps.finished)
-        return {each.key: (each.url, each.kind, each.depth, each.parent) for each in earlier if each.kind != "robots"}
+        unreached = self._inventory.tables.scratch(tuple[str, str, int, str])
+        for each in self._store.unreached(self._sweeps.finished):
+            if each.kind != "robots":
+                unreached[each.key] = each.url, each.kind, each.depth, each.parent
+        return unreached

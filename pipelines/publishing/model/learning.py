@@ -1,163 +1,218 @@
-"""From a site's inventory to its model: the steps that need to see the whole site."""
+"""From a site's inventory to its model: the steps that need to see more than one page.
+
+For a whole site, each step goes through every page. For a few changes to a kept model, each goes through the pages
+that the steps before it have altered. Nothing here keeps anything in memory for each page of the site.
+"""
 
 import functools
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 
-from catalog.content import Content, unpack
+import msgspec
+
+from catalog.content import Content
 from catalog.index.page import Copy
 from pipelines.publishing.inventory import Inventory
-from pipelines.publishing.model.copies import Copies, Fold
-from pipelines.publishing.model.kinds.names import Directory
+from pipelines.publishing.model.copies.exact import Fold
+from pipelines.publishing.model.copies.folding import Folding
 from pipelines.publishing.model.kinds.study import Kinds
 from pipelines.publishing.model.kinds.versions import Versions, learn_versions
-from pipelines.publishing.model.link_text import LinkTexts
-from pipelines.publishing.model.near_duplicates import NearDuplicates
-from pipelines.publishing.model.shared_titles import MAX_STOCK_TITLES, STOCK, Titled, shared_titles
+from pipelines.publishing.model.link_text import Inbound, LinkTexts
+from pipelines.publishing.model.readers import Readers
+from pipelines.publishing.model.shared_titles import SharedTitles, Titled
 from pipelines.publishing.model.site_model import Facts, SiteModel
-from pipelines.publishing.model.template import Split, Template, TemplateLearner, line_hash
+from pipelines.publishing.model.template import Split
+from pipelines.publishing.model.template.kept import KeptTemplate
 from pipelines.publishing.model.translations import Translations
-from pipelines.publishing.spool import Spool
-from pipelines.publishing.titles import Distinction, Names, names_of
-from sites.urls.identity import CACHED_URLS
+from pipelines.publishing.titles import Names, names_of
 
 
-def learn(name: str, inventory: Inventory, facts: Spool[Facts]) -> SiteModel:
-    """`facts` is filled, and becomes part of the model."""
+class _Reading(msgspec.Struct, gc=False):
+    """What later steps need of a page, once the template is known."""
+
+    names: Names
+    template_text: list[str]
+
+
+def learn(name: str, inventory: Inventory) -> tuple[SiteModel, Iterable[str]]:
+    """The model, in the inventory's tables, and the keys whose documents it may have altered."""
     study = _Study(inventory)
-    versions = study.resolve_copies()
-    template = study.learn_template()
-    with Spool(str) as lent:
-        kinds = study.follow_links(template, lent)
-    study.fold_near_duplicates(template)
-    study.fold_stubs(kinds)
+    study.fold_exact_copies()
+    study.read_pages()
+    study.gather_link_text()
+    study.fold_near_duplicates()
+    study.fold_stubs()
     stock_titles = study.tell_titles_apart()
-    for key, found in study.facts(kinds):
-        facts[key] = found
-    return SiteModel(name, template, facts, versions, stock_titles)
+    study.find_translations()
+    altered = study.write_facts()
+    return SiteModel(name, study.template, study.facts, study.versions, stock_titles), altered
 
 
 class _Study:
     def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
-        self._copies = Copies(inventory.resolve, inventory.key)
-        self._near = NearDuplicates()
-        self._links = LinkTexts()
-        self._translations = Translations(lambda url: self._resolve(url) or inventory.key(url))
-        self._directory = Directory()
-        self._versions = Versions()
-        self._names: dict[str, Names] = {}
-        self._distinctions: dict[str, Distinction] = {}
-        self._folds: dict[str, Fold] = {}
-        self._template_text: dict[str, list[str]] = {}
-        self._lines_of_copies: dict[str, set[str]] = defaultdict(set)
+        self._inventory, self._tables = inventory, (tables := inventory.tables)
+        self.versions = tables.settled("versions", Versions, self._learn_versions)
+        self.facts = tables.table("facts", Facts)
+        self._folding = folding = Folding(inventory, self.versions.age)
+        self._template = KeptTemplate(tables)
+        self._links = LinkTexts(tables, inventory.link_key)
+        self._resolve = resolve = functools.lru_cache(4096)(lambda url: folding.resolve(inventory.link_key(url)))
+        self._kinds = Kinds(tables, resolve, self._split)
+        self._readers = Readers(tables)
+        self._titles = SharedTitles(tables)
+        self._translations = Translations(tables, lambda url: resolve(url) or inventory.key(url))
+        self._readings, self._inbound = tables.table("readings", _Reading), tables.table("inbound", Inbound)
+        self._touched: set[str] = set()  # by a few changes, so far
 
-    def resolve_copies(self) -> Versions:
+    def fold_exact_copies(self) -> None:
         """Of a page that is the same in several versions of a manual, the newest stays."""
-        self._versions = learn_versions(self._distinct(), self._text)
-        for key, page in self._inventory.pages.items():
-            self._copies.observe(key, page.url, self._text(key))
-        self._folds = self._copies.folds(self._text, self._versions.age)
-        return self._versions
+        for key, content in self._folding.fold_exact_copies():
+            self._template.observe(key, self._url(key) if content else "", content)
+            self._kinds.directory.observe(key, content)
+            if not self._tables.is_whole:
+                self._touched.add(key)
+        self.template = self._template.learned()
+        self._kinds.learn_site_names()
 
-    def learn_template(self) -> Template:
-        learner = TemplateLearner()
-        for key, url in self._distinct():
-            learner.observe(key, url, content := self._text(key))
-            self._directory.observe(key, content)
-        return learner.template()
-
-    def follow_links(self, template: Template, lent: Spool[str]) -> Kinds:
+    def read_pages(self) -> None:
         """For link text and kinds. The same pass offers each page as a near duplicate, and as a translation."""
-        resolve = functools.lru_cache(CACHED_URLS)(self._resolve)
-        kinds = Kinds(self._directory, resolve, functools.partial(self._split, template), lent)
-        for key, url in self._distinct():
-            content, split = self._split(template, key)
-            if key not in self._inventory.hidden:
-                self._links.add(key, content, split, resolve)
-            kinds.add(key, content, split)
-            if split.template_text:
-                self._template_text[key] = split.template_text
+        for key in self._due(self._dependents):
+            if not (standing := self._folding.standings.get(key)) or self._folding.exact.get(key):
+                self._forget(key)
+                continue
+            content, split = self._split(key)
+            if key not in self._inventory.ahead:
+                links = [] if key in self._inventory.hidden else content.links
+                self._links.add(key, links, split.dropped, {key, *standing.aliases})
+            (named, read), alternates = self._kinds.add(key, content, split), content.alternates.values()
+            read.update(filter(None, map(self._resolve, alternates)))
+            self._readers.note(key, map(self._inventory.link_key, named.union(alternates)), read)
             content.blocks = split.kept
-            self._translations.observe(key, url, content)
-            self._names[key] = names_of(content)
-            self._near.add(key, url, content, self._copies.is_canonical(key), self._versions.age(url))
-        return kinds
+            if not self._tables.is_whole:
+                before = self._readings.get(key)
+                self._template.watch(key, split, before.template_text if before else [])
+            self._translations.observe(key, standing.url, content)
+            self._readings[key] = _Reading(names_of(content), split.template_text)
+            self._folding.offer(key, content)
 
-    def fold_near_duplicates(self, template: Template) -> None:
-        self._fold(self._near.folds(functools.partial(self._own, template)))
+    def gather_link_text(self) -> None:
+        for key in self._due(lambda: filter(None, map(self._folding.resolve, self._links.changed_targets()))):
+            self._links.gather(key, self._keys_of(key))
+        for key in self._due(self._links.redefined):
+            self._inbound[key] = self._links.of(keys) if (keys := self._keys_of(key)) else None
 
-    def fold_stubs(self, kinds: Kinds) -> None:
-        spellings = defaultdict(list)
-        for loser, fold in self._folds.items():
-            spellings[fold.winner].append(self._inventory.pages[loser].url)
-        stubs = kinds.stubs(lambda target: (self._links.of(target).texts, spellings[target]))
-        self._fold({key: Fold(to, "a redirect stub") for key, to in stubs if self._folds.keys().isdisjoint((key, to))})
-        kinds.conclude(self._folds)
+    def fold_near_duplicates(self) -> None:
+        self._folding.fold_near_duplicates(functools.lru_cache(4)(self._own))
+
+    def fold_stubs(self) -> None:
+        folding = self._folding
+        for key in self._due(lambda: self._kinds.with_bare_pages(folding.with_relatives(self._touched))):
+            target = self._kinds.bare_target(key)
+            if target in ("", key) or target not in self._readings or any(map(folding.near.get, (key, target))):
+                folding.stubs[key] = None
+                continue
+            spellings = map(self._url, folding.copies_of(target, stubs=False))
+            is_stub = self._kinds.is_stub(key, self._inbound[target].texts, spellings)
+            folding.stubs[key] = Fold(target, "a redirect stub") if is_stub else None
+        self._touched = folding.with_relatives(self._touched)
 
     def tell_titles_apart(self) -> frozenset[int]:
         """Returns the hashes of the titles that whole sections have."""
-        pages = (
-            Titled(key, url, self._names[key], self._links.of(key).texts, self._versions.name_of(url))
-            for key, url in self._distinct()
+        for key in self._due():
+            self._titles.add(key, self._titled(key) if self._is_shown(key) else None)
+        return self._titles.tell_apart(self._titled)
+
+    def find_translations(self) -> None:
+        self._translations.pair(
+            self._due(), lambda key: self._url(key) if self._is_shown(key) else None, self._inventory.text
         )
-        sizes: Counter[int] = Counter()
-        for title, distinctions in shared_titles(pages):
-            self._distinctions |= distinctions
-            sizes[line_hash(title)] = sum(each.choice is not None for each in distinctions.values())
-        return frozenset(heapq.nsmallest(MAX_STOCK_TITLES, (title for title in sizes if sizes[title] >= STOCK)))
 
-    def facts(self, kinds: Kinds) -> Iterator[tuple[str, Facts]]:
-        copies = defaultdict(list)
-        for loser, fold in sorted(self._folds.items()):
-            url = self._inventory.pages[loser].url
-            copies[fold.winner].append(Copy(loser, url, fold.reason))
-            yield loser, Facts(url, folded_into=fold.winner)
-        versions = self._translations.versions(dict(self._distinct()), self._text)
-        for key, url in self._distinct():
-            shown, inbound = self._copies.shown_url(key), self._links.of(key)
-            facts = Facts(
-                url=url,
-                shown_url=shown if shown != url else "",
-                copies=copies.get(key, []),
-                lines_of_copies=sorted(self._lines_of_copies.get(key, ())),
-                link_texts=inbound.texts,
-                inbound=inbound.count,
-                listed_date=self._inventory.dates.get(key, ""),
-                version=versions.get(key),
-                kind=kinds.of(key),
-                borrowed=kinds.borrowed(key),
-                listing_names=kinds.listing_names(key, inbound.texts),
-                distinction=self._distinctions.get(key),
+    def write_facts(self) -> Iterable[str]:
+        inventory = self._inventory
+        if self._tables.is_whole:
+            self._kinds.find_taken_names(
+                lambda: filter(self._is_shown, inventory), lambda key: self._inbound[key].texts
             )
-            yield key, facts
+        for key in self._due(lambda: [*self._titles.changed(), *self._translations.changed(), *inventory.redated()]):
+            self.facts[key] = self._facts_of(key) if key in self._folding.standings else None
+        if self._tables.is_whole:
+            return inventory
+        return sorted({*self.facts.changes(), *inventory.changed, *self._template.altered_pages()})
 
-    def _fold(self, further: dict[str, Fold]) -> None:
-        for loser in further.keys() & (self._template_text.keys() | self._lines_of_copies.keys()):
-            lines = [*self._template_text.get(loser, ()), *self._lines_of_copies.get(loser, ())]
-            self._lines_of_copies[further[loser].winner].update(lines)
-        for loser, fold in self._folds.items():
-            if fold.winner in further:
-                self._folds[loser] = further[fold.winner]
-        self._folds |= further
+    def _facts_of(self, key: str) -> Facts:
+        folding = self._folding
+        standing = folding.standings[key]
+        if folds := folding.folds_of(key):
+            return Facts(standing.url, folded_into=folds[-1].winner)
+        copies, inbound = folding.copies_of(key), self._inbound[key]
+        return Facts(
+            url=standing.url,
+            shown_url=standing.shown_url,
+            copies=[Copy(copy, self._url(copy), folding.folds_of(copy)[-1].reason) for copy in copies],
+            lines_of_copies=sorted(
+                {line for each in map(self._readings.get, copies) if each for line in each.template_text}
+            ),
+            link_texts=inbound.texts,
+            inbound=inbound.count,
+            listed_date=self._inventory.date_of(key),
+            version=self._translations.of(key),
+            kind=self._kinds.of(key),
+            borrowed=self._kinds.borrowed(key),
+            listing_names=self._kinds.listing_names(key, inbound.texts),
+            distinction=self._titles.of(key),
+        )
 
-    def _distinct(self) -> Iterator[tuple[str, str]]:
-        return ((key, page.url) for key, page in self._inventory.pages.items() if key not in self._folds)
+    def _due(self, further: Callable[[], Iterable[str]] = tuple) -> Iterable[str]:
+        """Every page of a whole site. After a few changes, those that have been touched, and these further ones."""
+        if self._tables.is_whole:
+            return self._inventory
+        self._touched.update(list(further()))
+        return sorted(self._touched)
 
-    def _resolve(self, url: str) -> str | None:
-        key = self._inventory.resolve(url)
-        return self._folds[key].winner if key in self._folds else key
+    def _dependents(self) -> Iterable[str]:
+        """The pages that quote one that has changed, or whose links now lead to another page or another name."""
+        standings, moved = self._folding.standings, self._inventory.moved()
+        before = standings.changes()
+        for key in {*before, *self._kinds.directory.changed()}:
+            moved.update([key], *(each.aliases for each in (before.get(key), standings.get(key)) if each))
+        return self._readers.of(moved, self._touched)
 
-    def _text(self, key: str) -> Content:
-        return unpack(self._inventory.contents[key], links=False)
+    def _forget(self, key: str) -> None:
+        if before := self._readings.get(key):
+            self._template.watch(key, Split([], (), []), before.template_text)
+            self._links.add(key, [], (), ())
+            self._kinds.forget(key)
+            self._readers.note(key, (), ())
+            self._translations.forget(key)
+            self._folding.offer(key, None)
+            self._readings[key] = None
 
-    def _split(self, template: Template, key: str) -> tuple[Content, Split]:
-        content = unpack(self._inventory.contents[key])
-        return content, template.split(key, self._inventory.pages[key].url, content)
+    def _learn_versions(self) -> Versions:
+        inventory = self._inventory
 
-    def _own(self, template: Template, key: str) -> Content:
+        def key_at(url: str) -> str | None:
+            return key if inventory.is_page(key := inventory.key(url)) and inventory.url_of(key) == url else None
+
+        return learn_versions(self._tables, ((key, inventory.url_of(key)) for key in inventory), key_at, inventory.text)
+
+    def _url(self, key: str) -> str:
+        return self._folding.standings[key].url
+
+    def _keys_of(self, key: str) -> list[str]:
+        """All that lead to a page."""
+        return [key, *self._folding.standings[key].aliases] if key in self._readings else []
+
+    def _is_shown(self, key: str) -> bool:
+        return key in self._readings and not self._folding.folds_of(key)
+
+    def _titled(self, key: str) -> Titled:
+        url = self._url(key)
+        return Titled(key, url, self._readings[key].names, self._inbound[key].texts, self.versions.name_of(url))
+
+    def _split(self, key: str) -> tuple[Content, Split]:
+        content = self._inventory.content(key)
+        return content, self.template.split(key, self._url(key), content)
+
+    def _own(self, key: str) -> Content:
         """Without the template."""
-        content = self._text(key)
-        content.blocks = template.split(key, self._inventory.pages[key].url, content).kept
-        return content
+        content = self._inventory.text(key)
+        return msgspec.structs.replace(content, blocks=self.template.split(key, self._url(key), content).kept)

@@ -1,11 +1,13 @@
 """Gathers what other pages call a page, and how many link to it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+import functools
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import NamedTuple
 
-from catalog.content import Content
-from pipelines.publishing.model.template import Split
+from catalog.content import Link
+from pipelines.publishing.model.keeping.ledgers import Groups, Ledger
+from pipelines.publishing.model.keeping.tables import Tables
 
 MAX_TEXTS = 40
 MAX_TEXT_LENGTH = 120
@@ -13,6 +15,7 @@ MAX_TEXT_LENGTH = 120
 _MAX_COUNTED = 400
 # A text that leads to more pages than this, such as "Next" or "Read more", describes none of them.
 _MAX_MEANINGS = 8
+_HOPELESS = 64
 
 # Words that tell what to do with a link, not where it leads.
 _EMPTY_TEXTS = frozenset({
@@ -22,64 +25,89 @@ _EMPTY_TEXTS = frozenset({
 })  # fmt: skip
 _ORNAMENTS = " «»‹›<>←→↑↓▸►|·•…,;:!"
 
+_Vote = tuple[str, str, int, bool]  # a URL, a text, its weight, and whether it is the page's first for that target
+_PAGES = ""  # the item that counts the linking pages
 
-@dataclass(frozen=True, slots=True)
-class Inbound:
+
+class Inbound(NamedTuple):
     texts: list[str]  # distinct, the most used first
-    count: int  # the linking pages, rounded down to a power of two
+    count: int  # type: ignore[assignment]  # the linking pages, rounded down to a power of two
 
 
 class LinkTexts:
-    """Add every page, then ask. The answers do not depend on the order of adding."""
+    """`add` pages, `gather` for those that they link to, then ask. The answers do not depend on the order.
 
-    def __init__(self) -> None:
-        self._uses: dict[str, dict[str, int]] = defaultdict(dict)
-        self._counts: Counter[str] = Counter()
-        self._meanings: dict[str, tuple[str, ...]] = {}
+    Votes go to the key that a link names, so they need no change when that becomes a redirect or a copy.
+    """
 
-    def add(self, source_key: str, content: Content, split: Split, resolve: Callable[[str], str | None]) -> None:
-        targets = {url: resolve(url) for url in {link.url for link in content.links}}
-        self._counts.update({target for target in targets.values() if target and target != source_key})
-        # A page has one vote for each text. In running text it weighs more than in a menu, which repeats one choice.
+    def __init__(self, tables: Tables, key_of: Callable[[str], str]) -> None:
+        self._key_of = key_of
+        self._votes = Ledger(tables, "votes", tuple[str, str, int, bool], self._spread)
+        self._meanings = Groups(tables, "meanings", _HOPELESS, forgets=True)
+        self._is_vague = functools.lru_cache(4096)(lambda text: _is_vague(self._meanings.of(text)))
+
+    def add(self, source: str, links: list[Link], dropped: Container[int], itself: Container[str]) -> None:
+        """A page has one vote for each text. In running text it weighs more than in a menu, which repeats itself."""
+        keys = {url: self._key_of(url) for url in dict.fromkeys([link.url for link in links])}
+        spellings = {key: url for url, key in reversed(keys.items()) if key not in itself}
         votes: dict[tuple[str, str], int] = {}
-        dropped = split.dropped
-        for link in content.links:
-            if link.text and (target := targets[link.url]) and target != source_key:
+        for link in links:
+            if url := spellings.get(keys[link.url]):
                 if link.block not in dropped:
-                    votes[target, link.text] = 4
+                    votes[url, link.text] = 4
                 else:
-                    votes.setdefault((target, link.text), 1)
-        for (target, text), vote in votes.items():
-            uses = self._uses[target]
-            if text in uses:
-                uses[text] += vote
-            else:
-                self._add_text(target, text, vote)
+                    votes.setdefault((url, link.text), 1)
+        firsts = dict(reversed(votes.keys()))
+        self._votes.give(source, [(url, text, vote, firsts[url] == text) for (url, text), vote in votes.items()])
 
-    def of(self, key: str) -> Inbound:
-        uses = self._uses.get(key, {})
-        texts: dict[str, str] = {}
+    def changed_targets(self) -> Iterable[str]:
+        return self._votes.changes()
+
+    def gather(self, target: str, keys: list[str]) -> None:
+        """`keys` are all that lead to it, or none if it is no page."""
+        self._meanings.give(target, _counted(self._uses(keys)))
+
+    def redefined(self) -> Iterator[str]:
+        """The pages of each text that has just become too vague, or clear again."""
+        for text, before in self._meanings.changes().items():
+            if _is_vague(now := self._meanings.of(text)) != _is_vague(before):
+                yield from now or before
+
+    def of(self, keys: list[str]) -> Inbound:
+        uses, texts = self._uses(keys), dict[str, str]()
         # Uses are rounded as the count is, so that one more link seldom changes the order.
         for text in sorted(_counted(uses), key=lambda text: (-uses[text].bit_length(), text)):
-            name = text[:MAX_TEXT_LENGTH].strip(_ORNAMENTS)
-            if len(self._meanings[text]) <= _MAX_MEANINGS and says_something(name):
-                texts.setdefault(name.casefold(), name)
-        count = self._counts[key]
-        return Inbound(list(texts.values())[:MAX_TEXTS], 1 << count.bit_length() >> 1)
+            if len(texts) < MAX_TEXTS and not self._is_vague(text):
+                texts.setdefault((name := _name(text)).casefold(), name)
+        return Inbound(list(texts.values()), 1 << uses[_PAGES].bit_length() >> 1)
 
-    def _add_text(self, target: str, text: str, vote: int) -> None:
-        meanings = self._meanings.get(text, ())
-        if len(meanings) <= _MAX_MEANINGS and target not in meanings:
-            self._meanings[text] = (*meanings, target)
-        uses = self._uses[target]
-        uses[text] = vote
-        if len(uses) > 2 * _MAX_COUNTED:
-            self._uses[target] = {text: uses[text] for text in _counted(uses)}
+    def _uses(self, keys: list[str]) -> Counter[str]:
+        uses: Counter[str] = Counter()
+        for key in keys:
+            uses.update(self._votes.of(key))
+        return uses
+
+    def _spread(self, vote: _Vote) -> Iterator[tuple[str, str, int]]:
+        url, text, weight, is_first = vote
+        key = self._key_of(url)
+        if is_first:
+            yield key, _PAGES, 1
+        if text:
+            yield key, text, weight
 
 
-def _counted(uses: dict[str, int]) -> list[str]:
-    """The shortest texts. Choosing by use instead would depend on which pages came first."""
-    return sorted(uses, key=lambda text: (len(text), text))[:_MAX_COUNTED]
+def _is_vague(targets: dict[str, int] | None) -> bool:
+    return targets is None or len(targets) > _MAX_MEANINGS
+
+
+def _counted(uses: Iterable[str]) -> list[str]:
+    """The shortest texts that say something."""
+    shortest = sorted(sorted(uses), key=len)[:_MAX_COUNTED]
+    return [text for text in shortest if says_something(_name(text))]
+
+
+def _name(text: str) -> str:
+    return text[:MAX_TEXT_LENGTH].strip(_ORNAMENTS)
 
 
 def says_something(name: str) -> bool:

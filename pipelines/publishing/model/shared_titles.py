@@ -1,20 +1,25 @@
 """Finds the titles that several pages have, and what tells each of those pages from the others."""
 
+import bisect
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from pipelines.publishing.inventory import shortest
+from pipelines.publishing.model.copies.wording import words
+from pipelines.publishing.model.keeping.ledgers import Groups, Ledger
+from pipelines.publishing.model.keeping.tables import Tables
+from pipelines.publishing.model.template import line_hash
 from pipelines.publishing.model.template.places import shared_steps
-from pipelines.publishing.model.wording import words
 from pipelines.publishing.titles import Distinction, Names, other_names, plain_title
 
 MAX_ASIDE = 60
 # A title that this many pages of one version have is the site's or a section's. Fewer may well have one subject.
 STOCK = 5
 MAX_STOCK_TITLES = 10_000  # that the model keeps for pages which it has not seen
+MAX_SHARERS = 200  # with more, a few changes leave the others as they are
 
 _STEP = re.compile(r"[^/?&#]+")
 _PAGE_ENDING = re.compile(r"(?:\b(?:index|default))?\.(?:[sx]?html?|php|aspx?|jsp|cfm)\b", re.IGNORECASE)
@@ -28,17 +33,41 @@ class Titled(NamedTuple):
     version: str  # of a manual, unless that is the newest
 
 
-def shared_titles(pages: Iterable[Titled]) -> Iterator[tuple[str, dict[str, Distinction]]]:
-    """Each with the distinctions of its pages, by key."""
-    groups: dict[str, list[Titled]] = defaultdict(list)
-    headings: Counter[tuple[str, str]] = Counter()
-    for page in pages:
-        headings.update({(page.version, page.names.heading), (page.version, page.names.subheading)})
-        groups[plain_title(page.url, page.names, page.link_texts)].append(page)
-    return ((title, _told_apart(title, group, headings)) for title, group in groups.items() if len(group) > 1)
+class SharedTitles:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._sharers, self._distinctions = Groups(tables, "sharers", MAX_SHARERS), tables.table("asides", Distinction)
+        self._headings = Ledger(tables, "headings", str, lambda heading: [(heading, "", 1)])
+        self.of, self.changed = self._distinctions.get, self._distinctions.changes
+
+    def add(self, key: str, page: Titled | None) -> None:
+        titles = [plain_title(page.url, page.names, page.link_texts)] if page else []
+        if not self._tables.is_whole and self._sharers.given.get(key) != titles:
+            self._distinctions[key] = None
+        self._sharers.give(key, titles)
+        headings = (
+            {f"{page.version}\n{each}" for each in (page.names.heading, page.names.subheading) if each} if page else ()
+        )
+        self._headings.give(key, sorted(headings))
+
+    def tell_apart(self, titled: Callable[[str], Titled]) -> frozenset[int]:
+        """Returns the hashes of the titles that whole sections have."""
+        stock: list[int] = []
+        for title in self._sharers.visited():
+            keys = self._sharers.members(title)
+            distinctions = _told_apart(title, list(map(titled, keys)), self._pages_headed) if len(keys) > 1 else {}
+            for key in keys:
+                self._distinctions[key] = distinctions.get(key)
+            if sum(each.choice is not None for each in distinctions.values()) >= STOCK:
+                bisect.insort(stock, line_hash(title))
+                del stock[MAX_STOCK_TITLES:]
+        return frozenset(self._tables.settled("stock titles", list[int], lambda: stock))
+
+    def _pages_headed(self, version: str, heading: str) -> int:
+        return sum((self._headings.of(f"{version}\n{heading}") or {}).values())
 
 
-def _told_apart(title: str, group: list[Titled], headings: Counter[tuple[str, str]]) -> dict[str, Distinction]:
+def _told_apart(title: str, group: list[Titled], headed: Callable[[str, str], int]) -> dict[str, Distinction]:
     """A heading that many pages of the site have, such as "Related articles", names none of them."""
     sizes = Counter(page.version for page in group)
     offered = {page.key: _offered(title, page, sizes[page.version]) for page in group}
@@ -47,7 +76,7 @@ def _told_apart(title: str, group: list[Titled], headings: Counter[tuple[str, st
     alike: dict[tuple[str, str], list[tuple[Titled, int | None]]] = defaultdict(list)
     for page in group:
         names, most = offered[page.key], sizes[page.version] // 2
-        rare = (n for n, name in enumerate(names) if name and headings[page.version, name] < max(STOCK, most))
+        rare = (n for n, name in enumerate(names) if name and headed(page.version, name) < max(STOCK, most))
         choice = next((n for n in rare if pages_with[page.version, names[n]] <= most), None)
         alike[page.version, "" if choice is None else names[choice]].append((page, choice))
     distinctions = {}

@@ -1,6 +1,5 @@
 """The site model as one value, and a page as a function of its record and that model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import msgspec
@@ -8,6 +7,7 @@ import msgspec
 from catalog.content import Content, unpack
 from catalog.index.page import Copy, Kind, Page, Version
 from catalog.index.store import Record
+from pipelines.publishing.model.keeping.tables import Table
 from pipelines.publishing.model.kinds.parting import part, standing_of
 from pipelines.publishing.model.kinds.versions import Versions
 from pipelines.publishing.model.template import Template, line_hash
@@ -37,7 +37,7 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
 class SiteModel:
     site: str
     template: Template
-    pages: Mapping[str, Facts]  # by key. It is on disk or in the engine, not in memory
+    pages: Table[Facts]  # by key. It is on disk or in the engine, not in memory
     versions: Versions
     stock_titles: frozenset[int]  # the hashes of the titles that whole sections have
 

@@ -1,6 +1,7 @@
 import pytest
 
 from catalog.content import Block, Content
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.translations import Translations
 from tests.support.pages import read
 
@@ -20,12 +21,14 @@ def works(pages):
         else each
         for url, each in pages.items()
     }
-    translations = Translations(lambda url: url)
-    for url, content in contents.items():
-        translations.observe(url, url, content)
     found = {}
-    for url, version in translations.versions({url: url for url in contents}, contents.__getitem__).items():
-        found.setdefault(version.work, {})[url.removeprefix(HOST)] = version.tag
+    with Tables() as tables:
+        translations = Translations(tables, str)
+        for url, content in contents.items():
+            translations.observe(url, url, content)
+        translations.pair(contents, str, contents.__getitem__)
+        for url in filter(translations.of, contents):
+            found.setdefault(translations.of(url).work, {})[url.removeprefix(HOST)] = translations.of(url).tag
     return found
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from catalog.content import Block, Content
-from pipelines.publishing.model.copies import Copies
+from pipelines.publishing.model.copies.exact import Copies
 from sites.site import Site
 from sites.urls.identity import Identity
 from tests.support.pages import prose

@@ -3,8 +3,8 @@
 import pytest
 
 from catalog.content import Block, Content, Link
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.link_text import MAX_TEXTS, Inbound, LinkTexts
-from pipelines.publishing.model.template import Split
 from pipelines.publishing.titles import MAX_TITLE, title_of
 
 TEXT, MENU = 0, 1
@@ -12,40 +12,42 @@ TEXT, MENU = 0, 1
 
 def gather(pages):
     """`pages` holds each page's key with its links as (target, text, block)."""
-    gathered = LinkTexts()
-    for key, links in pages:
-        content = Content("html", links=[Link(url, text, block=block) for url, text, block in links])
-        gathered.add(key, content, Split([], {MENU}, []), lambda url: None if url == "gone" else url.lower())
-    return gathered
+    targets = {url.lower() for _, links in pages for url, *_ in links}
+    with Tables() as tables:
+        gathered = LinkTexts(tables, str.lower)
+        for key, links in pages:
+            gathered.add(key, [Link(url, text, block=block) for url, text, block in links], {MENU}, {key})
+        for key in targets:
+            gathered.gather(key, [key])
+        return {key: gathered.of([key]) for key in targets}
 
 
 def test_texts_are_distinct_and_the_most_used_comes_first():
     gathered = gather(
         [
-            ("a", [("t", "Fees", TEXT), ("T", "Fees", TEXT), ("t", "Charges", TEXT), ("gone", "Old", TEXT)]),
+            ("a", [("t", "Fees", TEXT), ("T", "Fees", TEXT), ("t", "Charges", TEXT)]),
             ("b", [("t", "Fees", TEXT), ("t", "fees »", TEXT), ("t", "Click here", TEXT), ("t", "12", TEXT)]),
             ("c", [("t", "About money", MENU)]),
             ("t", [("t", "Myself", TEXT)]),
         ]
     )
-    assert gathered.of("t") == Inbound(["Fees", "Charges", "About money"], 2)
-    assert gathered.of("gone") == Inbound([], 0)
+    assert gathered["t"] == Inbound(["Fees", "Charges", "About money"], 2)
 
 
 def test_a_text_that_leads_everywhere_describes_nothing():
     gathered = gather([(str(n), [(str(n + 1), "Weiter", MENU), (str(n + 1), f"Part {n}", MENU)]) for n in range(20)])
-    assert gathered.of("1").texts == ["Part 0"]
+    assert gathered["1"].texts == ["Part 0"]
 
 
 def test_one_more_link_seldom_changes_the_count():
-    counts = [gather([(str(n), [("t", "", TEXT)]) for n in range(pages)]).of("t").count for pages in (1, 40, 41, 70)]
+    counts = [gather([(str(n), [("t", "", TEXT)]) for n in range(pages)])["t"].count for pages in (1, 40, 41, 70)]
     assert counts == [1, 32, 32, 64]
 
 
 def test_many_texts_are_bounded_and_the_same_in_any_order():
     pages = [(str(n), [("t", f"Name {n % 1500}", TEXT)]) for n in range(1700)]
-    inbound = gather(pages).of("t")
-    assert inbound == gather(pages[::-1]).of("t") and len(inbound.texts) == MAX_TEXTS
+    inbound = gather(pages)["t"]
+    assert inbound == gather(pages[::-1])["t"] and len(inbound.texts) == MAX_TEXTS
 
 
 HEADED = [Block("Acme", "h1", linked=4), Block("Menu", "h3"), Block("Heading", "h1")]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.content import Block, Content
-from pipelines.publishing.model.near_duplicates import MAX_COMPARISONS, NearDuplicates
+from pipelines.publishing.model.copies.near_duplicates import MAX_COMPARISONS, NearDuplicates
 
 ARTICLE = [f"Paragraph {n} tells how the pump is cleaned and oiled." for n in range(30)]
 

@@ -9,10 +9,10 @@ from catalog.index import building, models
 from catalog.index.generations import generations_of, live_generation
 from catalog.index.store import Record, Store
 from pipelines.publishing.inventory import Inventory
-from pipelines.publishing.model import keeping
+from pipelines.publishing.model.keeping import tables
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.learning import learn
-from pipelines.publishing.model.site_model import Facts, page_of
-from pipelines.publishing.spool import Spool
+from pipelines.publishing.model.site_model import page_of
 from pipelines.scoping import scope_of
 from sites.site import Site
 from tests.support.pages import prose, read
@@ -50,13 +50,18 @@ def published(siteseek, web):
     return siteseek
 
 
+def kept(engine, generation):
+    tables = Tables.of(engine, generation)
+    return tables and learn("main", Inventory(tables, scope_of(Site(start=["https://example.org/"]))))[0]
+
+
 def record_of(url, markup, key="f" * 32):
     return Record(key=key, url=url, content=pack(read(markup, url=url)))
 
 
 def text_of_a_new_page(engine, web, footer=FOOTER):
     record = record_of(web.url + "/new", framed("new", footer))
-    made = page_of(record.key, record, keeping.load(engine, live_generation(engine, "main")))
+    made = page_of(record.key, record, kept(engine, live_generation(engine, "main")))
     return [block.text for block in made.content.blocks]
 
 
@@ -70,7 +75,7 @@ def test_a_page_made_alone_equals_the_published_one(published, web):
     live = live_generation(engine, "main")
     for record in Store(engine, "main").records(content=True):
         is_page = (record.kind, record.outcome) == ("page", "indexed")
-        if is_page and (alone := page_of(record.key, record, keeping.load(engine, live))):
+        if is_page and (alone := page_of(record.key, record, kept(engine, live))):
             made[record.key] = msgspec.json.decode(building.document_of(alone).source)
     assert made == dict(reads.scan(engine, live.index))
 
@@ -90,7 +95,7 @@ def test_a_model_comes_back_and_goes_with_its_generation(published, web):
     serve(web, "Write to us")
     published.crawl()
     second = live_generation(engine, "main")
-    assert keeping.load(engine, second).template.layout != keeping.load(engine, first).template.layout
+    assert kept(engine, second).template.layout != kept(engine, first).template.layout
     published.json("rollback", "main")
     assert live_generation(engine, "main").model == first.model != second.model
 
@@ -98,14 +103,14 @@ def test_a_model_comes_back_and_goes_with_its_generation(published, web):
     serve(web)
     assert published.crawl()["state"] == "unchanged"
     assert generations_of(engine, "main") == [live_generation(engine, "main")]
-    assert pieces(engine) == first_pieces and keeping.load(engine, second) is None
+    assert pieces(engine) == first_pieces and kept(engine, second) is None
     assert text_of_a_new_page(engine, web) == ["Topic new", prose("new")]
 
 
 def test_a_generation_without_a_model_gets_one_though_nothing_changed(published):
     engine, live = published.engine, live_generation(published.engine, "main")
     building.save(engine, msgspec.structs.replace(live, model=""))
-    assert keeping.load(engine, live_generation(engine, "main")) is None
+    assert kept(engine, live_generation(engine, "main")) is None
     assert published.crawl()["state"] == "unchanged"
     assert live_generation(engine, "main") == live
 
@@ -115,23 +120,23 @@ def test_an_imported_catalog_has_no_model(published):
     imported = published.run("import", "main.catalog", "--site", "twin")
     assert imported.returncode == 0 and "not deleted" not in imported.stdout
     twin = live_generation(published.engine, "twin")
-    assert twin.pages == len(published.urls()) and keeping.load(published.engine, twin) is None
+    assert twin.pages == len(published.urls()) and kept(published.engine, twin) is None
 
 
 def test_a_large_model_is_sent_in_pieces_and_read_a_bucket_at_a_time(published, monkeypatch):
     monkeypatch.setattr(models, "PIECE_BYTES", 200)
-    monkeypatch.setattr(keeping, "PAGES_IN_A_BUCKET", 8)
-    monkeypatch.setattr(keeping, "TITLES_IN_A_BUCKET", 8)
+    monkeypatch.setattr(tables, "BUCKET_BYTES", 1000)
     engine, urls = published.engine, [f"https://example.org/{n}" for n in range(100)]
     records = [record_of(url, f"<title>Page {url}</title>{framed(url)}") for url in urls]
-    with Spool(bytes) as contents, Spool(Facts) as facts:
-        inventory = Inventory(records, scope_of(Site(start=["https://example.org/"]), []), contents)
-        model = learn("main", inventory, facts)
-        generation = msgspec.structs.replace(live_generation(engine, "main"), model=keeping.save(engine, model))
-        loaded = keeping.load(engine, generation)
-        assert dict(loaded.pages) == dict(facts) and set(loaded.template.titles) == model.template.titles
+    with Tables() as whole:
+        inventory = Inventory(whole, scope_of(Site(start=["https://example.org/"]), []))
+        inventory.add(records)
+        model, keys = learn("main", inventory)
+        generation = msgspec.structs.replace(live_generation(engine, "main"), model=whole.save(engine, "main"))
+        loaded = kept(engine, generation)
+        assert [loaded.pages[key] for key in keys] == [model.pages[key] for key in keys]
 
-        loaded, asked, part = keeping.load(engine, generation), [], models.StoredModel.part
+        loaded, asked, part = kept(engine, generation), [], models.StoredModel.part
         monkeypatch.setattr(models.StoredModel, "part", lambda self, name: asked.append(name) or part(self, name))
         key = inventory.key(urls[50])
         assert page_of(key, records[50], loaded) == page_of(key, records[50], model)

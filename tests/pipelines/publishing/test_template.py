@@ -5,7 +5,7 @@ import random
 import pytest
 
 from catalog.content import Block, Content
-from pipelines.publishing.model.template import TemplateLearner, sample
+from pipelines.publishing.model.template import Template, TemplateLearner, sample, titles_of
 from tests.support.pages import prose, read
 
 HOST = "https://example.org"
@@ -38,7 +38,8 @@ def split_all(pages):
     learner = TemplateLearner()
     for path, content in contents.items():
         learner.observe(path, HOST + path, content)
-    template = learner.template()
+    titles = {title for content in contents.values() for title in titles_of(content)}
+    template = Template(learner.layout(titles), titles)
     return {path: template.split(path, HOST + path, content) for path, content in contents.items()}
 
 
@@ -212,7 +213,7 @@ def test_one_or_two_pages_have_no_template():
 
 def test_documents_are_kept_whole():
     content = Content("pdf", blocks=[Block(PHONE)])
-    assert TemplateLearner().template().split("a", HOST + "/a.pdf", content).kept == content.blocks
+    assert Template(TemplateLearner().layout(()), ()).split("a", HOST + "/a.pdf", content).kept == content.blocks
 
 
 def test_neither_order_nor_an_edit_changes_other_pages():

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
-from catalog.content import Block, Content
+from catalog.content import Block, Content, Link
 from pipelines.publishing.model.kinds.names import Directory
 from pipelines.publishing.model.template.places import shared_steps
 
@@ -62,17 +62,25 @@ def entries_of(key: str, content: Content, dropped: Container[int], resolve: Res
     return Entries(pointers, headlines)
 
 
+def may_point(link: Link, blocks: list[Block], dropped: Container[int]) -> bool:
+    """Whether it is most of its line, or at one end of it."""
+    if link.block < 0 or link.block in dropped:
+        return False
+    text = blocks[link.block].text
+    return 2 * len(link.text) >= len(text) or text.startswith(link.text) or text.endswith(link.text)
+
+
 def _pointers(
     key: str, content: Content, dropped: Container[int], resolve: Resolve, directory: Directory
 ) -> dict[int, Pointer]:
     blocks = content.blocks
     pointers: dict[int, Pointer] = {}
     for link in content.links:
-        if (n := link.block) < 0 or n in dropped or n in pointers:
+        if (n := link.block) in pointers or not may_point(link, blocks, dropped):
             continue
         text = blocks[n].text
         stands_alone = 2 * len(link.text) >= len(text) or text.startswith(link.text)
-        if not (stands_alone or text.endswith(link.text)) or (target := resolve(link.url)) is None or target == key:
+        if (target := resolve(link.url)) is None or target == key:
             continue
         # "Read more" leads to the page that the heading above it names.
         if not link.fragment and (above := _plain_heading_above(blocks, n)) is not None:

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from catalog.content import Block, Content
 from pipelines.extractors.written_dates import YEAR
+from pipelines.publishing.model.keeping.tables import Table
 from pipelines.publishing.model.kinds.entries import PROSE, Entries, Pointer, Resolve, entries_of, is_headline
 from pipelines.publishing.model.kinds.names import Directory, letters
 from pipelines.publishing.model.template import Split, line_hash
-from pipelines.publishing.spool import Spool
 
 # Excerpts are looked for in this many of a page's first characters.
 MAX_LENT = 30_000
@@ -39,11 +39,12 @@ class Borrowing(NamedTuple):
 
 class Listings:
     def __init__(
-        self, directory: Directory, resolve: Resolve, load: Callable[[str], tuple[Content, Split]], lent: Spool[str]
+        self, directory: Directory, resolve: Resolve, load: Callable[[str], tuple[Content, Split]], lent: Table[str]
     ) -> None:
         """`lent` is room for the text of the pages that are quoted."""
         self._directory, self._resolve, self._load, self._lent = directory, resolve, load, lent
         self._text_of = functools.lru_cache(64)(self._read)
+        self.quoted: set[str] = set()  # the pages that lines have been looked for in
 
     def _entries(self, key: str, content: Content, split: Split) -> Entries:
         return entries_of(key, content, split.dropped, self._resolve, self._directory)
@@ -106,6 +107,7 @@ class Listings:
 
     def _has(self, key: str, text: str) -> bool:
         """In pieces, since an excerpt is cut short and ends in "Read more"."""
+        self.quoted.add(key)
         whole, line = self._text_of(key), letters(text)
         if len(line) < 2 * _PIECE:
             return line in whole

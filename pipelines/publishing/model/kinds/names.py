@@ -1,13 +1,15 @@
 """What each page calls itself, so that a link can be told to name it."""
 
+import functools
 import itertools
 import re
-from array import array
-from collections import Counter
-from collections.abc import Collection, Container
+import zlib
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from catalog.content import Content
+from pipelines.publishing.model.keeping.ledgers import Ledger
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.template.lines import title_parts
 
 _MAX_LABELS = 2000
@@ -38,10 +40,17 @@ def names_of(content: Content) -> Names:
     return Names(title, (names or title_parts(title))[0][:_MAX_NAME], content.type == "html")
 
 
-def site_names(pages: Collection[Names]) -> set[str]:
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def site_names(tables: Tables, pages: Iterable[Names]) -> list[str]:
     """The parts that a third of the titles have."""
-    titles_with = Counter(part for names in pages for part in set(title_parts(names.declared)))
-    return {part for part, count in titles_with.items() if count >= max(_MIN_WITH_SITE_NAME, len(pages) / 3)}
+    titles_with, count = Ledger(tables, "", str, lambda part: [(part, "", 1)]), 0
+    for count, names in enumerate(pages, 1):
+        titles_with.give(str(count), list(set(title_parts(names.declared))))
+    least = max(_MIN_WITH_SITE_NAME, count / 3)
+    return sorted(part for part in titles_with if sum((titles_with.of(part) or {}).values()) >= least)
 
 
 def own_title(names: Names, of_the_site: Container[str]) -> str:
@@ -50,18 +59,23 @@ def own_title(names: Names, of_the_site: Container[str]) -> str:
 
 
 class Directory:
-    def __init__(self) -> None:
-        self.pages: dict[str, Names] = {}
-        self._labels: dict[str, array[int]] = {}  # hashes of a page's headings and terms
+    def __init__(self, tables: Tables) -> None:
+        self.pages = tables.table("names", Names)
+        self._labels = tables.table("labels", list[int])  # hashes of a page's headings and terms
+        self._labels_of = functools.lru_cache(64)(lambda key: self._labels.get(key) or [])
 
-    def observe(self, key: str, content: Content) -> None:
-        self.pages[key] = names_of(content)
-        labels = [block.text for block in content.blocks if block.kind != "text" and block.linked < len(block.text)]
-        self._labels[key] = array("q", map(hash, labels[:_MAX_LABELS]))
+    def observe(self, key: str, content: Content | None) -> None:
+        blocks = content.blocks if content else []
+        labels = [block.text for block in blocks if block.kind != "text" and block.linked < len(block.text)]
+        self.pages[key] = names_of(content) if content else None
+        self._labels[key] = list(map(_hash, labels[:_MAX_LABELS])) or None
+
+    def changed(self) -> set[str]:
+        return {*self.pages.changes(), *self._labels.changes()}
 
     def is_name(self, text: str, key: str) -> bool:
         """Whether the text is much of the page's title, or one of its headings."""
-        return self.is_title(text, key) or hash(text) in self._labels[key]
+        return self.is_title(text, key) or _hash(text) in self._labels_of(key)
 
     def is_title(self, text: str, key: str) -> bool:
         title, name = self.pages[key].declared.casefold(), text.rstrip(" .…»›→").casefold()

@@ -1,80 +1,111 @@
-"""Tells each page's kind from the whole site."""
+"""Tells each page's kind from the pages around it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable
+
+import msgspec
 
 from catalog.content import Content
 from catalog.index.page import Kind
+from pipelines.publishing.model.copies.wording import words
+from pipelines.publishing.model.keeping.ledgers import Groups
+from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.kinds.companions import Companions
-from pipelines.publishing.model.kinds.entries import Resolve
-from pipelines.publishing.model.kinds.listings import Borrowing, Listings
+from pipelines.publishing.model.kinds.entries import Resolve, may_point
+from pipelines.publishing.model.kinds.listings import Listings
 from pipelines.publishing.model.kinds.names import Directory, own_title, site_names
 from pipelines.publishing.model.link_text import says_something
 from pipelines.publishing.model.template import Split
-from pipelines.publishing.model.wording import words
-from pipelines.publishing.spool import Spool
+
+
+class _Finding(msgspec.Struct, omit_defaults=True, gc=False):
+    kind: Kind = ""
+    borrowed: list[int] = []
+    bare_target: str = ""  # if it is little more than a link
 
 
 class Kinds:
-    """Add every page, call `conclude`, then ask."""
+    """Let the `directory` observe every page, add each, and then ask."""
 
-    def __init__(
-        self, directory: Directory, resolve: Resolve, load: Callable[[str], tuple[Content, Split]], lent: Spool[str]
-    ) -> None:
-        self._directory = directory
-        self._listings, self._companions = Listings(directory, resolve, load, lent), Companions(directory, resolve)
-        self._site_names = site_names(directory.pages.values())
-        self._borrowings: dict[str, Borrowing] = {}
-        self._kinds: dict[str, Kind] = {}
-        self._articles_with: dict[str, set[str]] = defaultdict(set)  # by a word of their names
+    def __init__(self, tables: Tables, resolve: Resolve, load: Callable[[str], tuple[Content, Split]]) -> None:
+        self._tables, self.directory = tables, Directory(tables)
+        self._listings = Listings(self.directory, resolve, load, tables.scratch(str))
+        self._companions = Companions(self.directory, resolve, load)
+        self.is_stub = self._companions.is_stub
+        self._findings = tables.table("kinds", _Finding)
+        self._bare = Groups(tables, "bare pages")
+        self._site_names: list[str] = []
+        self._taken = tables.table("taken names", bool)
 
-    def add(self, key: str, content: Content, split: Split) -> None:
+    def add(self, key: str, content: Content, split: Split) -> tuple[set[str], set[str]]:
+        """Returns the URLs whose pages' names it asked for, and the keys of the pages that it read."""
         if content.type != "html":
-            return
-        self._companions.add(key, content, split.dropped)
-        borrowing = self._listings.borrowing(key, content, split)
-        if borrowing.lines or borrowing.is_listing:
-            self._borrowings[key] = borrowing
+            self.forget(key)
+            return set(), set()
+        self._listings.quoted.clear()
+        borrowing, subjects = self._listings.borrowing(key, content, split), self._companions.subjects(key, content)
+        is_talk = any(self._companions.has_tab(subject, key) for subject in subjects)
+        kind: Kind = "talk page" if is_talk else "listing" if borrowing.is_listing else ""
+        finding = _Finding(kind, borrowing.lines, self._companions.bare_target(key, content, split.dropped))
+        self._findings[key] = finding if finding != _Finding() else None
+        self._bare.give(key, [finding.bare_target] if finding.bare_target else [])
+        named = {link.url for link in content.links if may_point(link, content.blocks, split.dropped)}
+        return named, self._listings.quoted | subjects
 
-    def stubs(self, names_of: Callable[[str], tuple[Iterable[str], Iterable[str]]]) -> Iterator[tuple[str, str]]:
-        """With their targets. `names_of` gives a page's link texts and its further URLs."""
-        bare = self._companions.bare_pages()
-        return ((key, target) for key, target in bare if self._companions.is_stub(key, *names_of(target)))
+    def forget(self, key: str) -> None:
+        self._findings[key] = None
+        self._bare.give(key, [])
 
-    def conclude(self, folded: Container[str]) -> None:
-        self._kinds = {key: "listing" for key, borrowing in self._borrowings.items() if borrowing.is_listing}
-        self._kinds.update(dict.fromkeys(self._companions.talk_pages(), "talk page"))
-        wanted = {word for key in self._kinds for word in self._words_of(key)}
-        for key in self._directory.pages:
-            if key not in self._kinds and key not in folded:
-                for word in wanted & self._words_of(key):
-                    self._articles_with[word].add(key)
+    def with_bare_pages(self, keys: Iterable[str]) -> list[str]:
+        """These, and the pages that are little more than a link to one of them."""
+        return [each for key in keys for each in (key, *self._bare.members(key))]
+
+    def bare_target(self, key: str) -> str:
+        """None that is bare itself."""
+        target = self._finding(key).bare_target
+        return "" if not target or self._finding(target).bare_target else target
 
     def of(self, key: str) -> Kind:
-        return self._kinds.get(key, "")
+        return self._finding(key).kind
 
     def borrowed(self, key: str) -> list[int]:
-        return self._borrowings[key].lines if key in self._borrowings else []
+        return self._finding(key).borrowed
 
     def listing_names(self, key: str, link_texts: Iterable[str]) -> list[str]:
         """What a listing is called, such as "Category: Housing" and "Housing", unless an article's name has that."""
+        return [name for name in self._names(key, link_texts) if name not in self._taken]
+
+    def find_taken_names(self, shown: Callable[[], Iterable[str]], link_texts: Callable[[str], list[str]]) -> None:
+        """Only for a whole site."""
+        names, is_wanted = Groups(self._tables, ""), False  # by their longest word
+        for key in self._findings:
+            for name in self._names(key, link_texts(key)):
+                names.give(name, [max(sorted(words(name)), key=len)])
+                is_wanted = True
+        for key in shown() if is_wanted else ():
+            its = set() if self.of(key) else words(*self._own_names(key))
+            for name in (name for word in its for name in names.members(word) if words(name) <= its):
+                self._taken[name] = True
+
+    def _names(self, key: str, link_texts: Iterable[str]) -> list[str]:
         if self.of(key) != "listing":
             return []
-        own = self._names_of(key)
+        own = self._own_names(key)
         linked = (text for text in link_texts if words(text) <= words(*own))
         names = dict.fromkeys([*own, *(name.rpartition(":")[2].strip() for name in own), *linked])
-        return [name for name in names if says_something(name) and not self._has_an_article(name)]
+        return list(filter(says_something, names))
 
-    def _words_of(self, key: str) -> set[str]:
-        return words(*self._names_of(key))
-
-    def _names_of(self, key: str) -> list[str]:
+    def _own_names(self, key: str) -> list[str]:
         """Its title, and its heading unless that is the site's name or strange to a title of its own."""
-        names = self._directory.pages[key]
+        names = self.directory.pages[key]
         title = own_title(names, self._site_names)
         is_confirmed = not title or title in self._site_names or not words(title).isdisjoint(words(names.name))
         return [title, names.name] if is_confirmed and names.name not in self._site_names else [title]
 
-    def _has_an_article(self, name: str) -> bool:
-        rarest, *others = sorted((self._articles_with.get(word, set()) for word in words(name)), key=len)
-        return any(all(key in each for each in others) for key in rarest)
+    def learn_site_names(self) -> None:
+        pages = self.directory.pages
+        self._site_names = self._tables.settled(
+            "site names", list[str], lambda: site_names(self._tables, map(pages.__getitem__, pages))
+        )
+
+    def _finding(self, key: str) -> _Finding:
+        return self._findings.get(key) or _Finding()

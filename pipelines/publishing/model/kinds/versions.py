@@ -5,15 +5,18 @@ much the same text.
 """
 
 import heapq
+import itertools
 import math
+import operator
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
 from catalog.content import Content
-from pipelines.publishing.model.wording import words
+from pipelines.publishing.model.copies.wording import words
+from pipelines.publishing.model.keeping.ledgers import Ledger
+from pipelines.publishing.model.keeping.tables import Tables
 
 # Whole numbers that are all the name of their folders need this many pages in common.
 MIN_SHARED_BY_NUMBERS = 8
@@ -30,7 +33,8 @@ _FOLDER = re.compile(
     re.IGNORECASE,
 )
 
-_Pages = dict[str, str]  # keys, by the path below a folder
+_PATH = operator.itemgetter(0)
+_Pages = Iterator[tuple[str, str]]  # the paths below a folder in order, each with its key
 
 
 class Version(msgspec.Struct, array_like=True, frozen=True):
@@ -53,23 +57,31 @@ class Versions(msgspec.Struct):
         return version.newer if (version := self.of(url)) else 0
 
 
-def learn_versions(pages: Iterable[tuple[str, str]], load: Callable[[str], Content]) -> Versions:
-    """`pages` are keys and URLs."""
-    keys = {url: key for key, url in pages}
-    families: dict[tuple[str, str], dict[str, _Pages]] = defaultdict(lambda: defaultdict(dict))
-    for url, key in keys.items():
+def learn_versions(
+    tables: Tables,
+    pages: Iterable[tuple[str, str]],
+    key_at: Callable[[str], str | None],
+    load: Callable[[str], Content],
+) -> Versions:
+    """`pages` are keys and URLs, and `key_at` finds the page with a URL."""
+    families = Ledger(
+        tables, "", tuple[str, str], lambda place: [(place[0], place[1], 1)]
+    )  # the folders, with their sizes
+    keys = tables.scratch(str)  # by family, folder and path
+    for key, url in pages:
         for found in _folders_in(url):
             parent, name, path = url[: found.start()], found["name"] or "", url[found.end() :]
-            families[parent, name][found[0]][path] = key
             # The current version often has no folder of its own.
-            if path and not name and (current := keys.get(parent + path)):
-                families[parent, name][""][path] = current
+            for folder, its in ((found[0], key), ("", key_at(parent + path) if path and not name else None)):
+                if its and (place := f"{parent} {name}\n{folder}\n{path}") not in keys:
+                    keys[place] = its
+                    families.give(place, [(f"{parent} {name}", folder)])
     old = {}
-    for (parent, _), folders in families.items():
-        if len(folders) > 1:
-            for newer, folder in enumerate(_in_order(folders, load)):
-                if newer:
-                    old[parent + folder] = Version(folder.rstrip("/"), newer)
+    for family in families:
+        if len(sizes := families.of(family) or {}) > 1:
+            in_order = _in_order(sizes, lambda folder: keys.under(f"{family}\n{folder}\n"), load)  # noqa: B023
+            for newer, folder in enumerate(in_order[1:], 1):
+                old[family.rpartition(" ")[0] + folder] = Version(folder.rstrip("/"), newer)
     return Versions(dict(sorted(old.items())))
 
 
@@ -77,17 +89,17 @@ def _folders_in(url: str) -> Iterator[re.Match[str]]:
     return _FOLDER.finditer(url.partition("?")[0])
 
 
-def _in_order(folders: dict[str, _Pages], load: Callable[[str], Content]) -> list[str]:
+def _in_order(folders: dict[str, int], pages_in: Callable[[str], _Pages], load: Callable[[str], Content]) -> list[str]:
     """The versions among these folders, the newest first. Each is compared with the one before it."""
     are_numbers = all(folder.rstrip("/").rpartition("-")[2].isdecimal() for folder in folders if folder)
     needed = MIN_SHARED_BY_NUMBERS if are_numbers else 1
-    large = [folder for folder, pages in folders.items() if len(pages) >= needed]
+    large = [folder for folder, size in folders.items() if size >= needed]
     newest_first = heapq.nlargest(_MAX_COMPARED, large, key=lambda folder: (_recency(folder), folder))
     for first in range(min(3, len(newest_first))):  # the newest by its name may be no version at all
         versions = [newest_first[first]]
         for folder in newest_first[first + 1 :]:
             others = dict.fromkeys((versions[-1], versions[0]))
-            if any(_are_versions(folders[folder], folders[other], needed, load) for other in others):
+            if any(_are_versions(pages_in(folder), pages_in(other), needed, load) for other in others):
                 versions.append(folder)
         if len(versions) > 1:
             return versions
@@ -106,12 +118,13 @@ def _recency(folder: str) -> tuple[float, ...]:
 
 
 def _are_versions(one: _Pages, other: _Pages, needed: int, load: Callable[[str], Content]) -> bool:
-    shared = one.keys() & other.keys()
+    by_path = (list(same) for _, same in itertools.groupby(heapq.merge(one, other, key=_PATH), _PATH))
+    pairs = ((same[0][1], same[-1][1], same[0][0]) for same in by_path if len(same) > 1)
+    shared = heapq.nsmallest(max(needed, _SAMPLED), pairs)  # keys are hashes, so these are drawn by lot
     # Folders with one page each are the notes of releases, or the sections of a book.
-    if len(shared) < needed or not shared - {"", "index.html"}:
+    if len(shared) < needed or all(path in ("", "index.html") for *_, path in shared):
         return False
-    paths = heapq.nsmallest(_SAMPLED, shared, key=one.__getitem__)  # keys are hashes, so these are drawn by lot
-    ours, theirs = (_own_words([load(pages[path]) for path in paths]) for pages in (one, other))
+    ours, theirs = (_own_words([load(pair[side]) for pair in shared[:_SAMPLED]]) for side in (0, 1))
     compared = [(a, b) for a, b in zip(ours, theirs, strict=True) if a and b]
     alike = sum(len(a & b) >= _SAME_WORDS * min(len(a), len(b)) for a, b in compared)
     return 2 * alike >= max(1, len(compared))

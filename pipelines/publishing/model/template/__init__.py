@@ -5,6 +5,8 @@ place has the same name on every page (places.py), and each place is judged by w
 What is left amid the text is known by its shape (controls.py).
 """
 
+from collections.abc import Container
+
 from catalog.content import Content
 from pipelines.publishing.model.template.controls import Controls
 from pipelines.publishing.model.template.judge import template_places
@@ -14,7 +16,12 @@ from pipelines.publishing.model.template.places import Places, recurring_marks
 from pipelines.publishing.model.template.sample import Sample, line_hash
 from pipelines.publishing.model.template.split import Layout, Split, Template
 
-__all__ = ["Layout", "Split", "Template", "TemplateLearner", "line_hash"]
+__all__ = ["Layout", "Split", "Template", "TemplateLearner", "line_hash", "titles_of"]
+
+
+def titles_of(content: Content) -> list[int]:
+    """The hashes of the lines by which other pages may name this one."""
+    return sorted(title_hashes(content.title)) if content.type == "html" and content.blocks else []
 
 
 class TemplateLearner:
@@ -22,18 +29,16 @@ class TemplateLearner:
 
     def __init__(self) -> None:
         self._sample = Sample()
-        self._titles: set[int] = set()
 
     def observe(self, key: str, url: str, content: Content) -> None:
         if content.type == "html" and content.blocks:
             self._sample.offer(key, url, content)
-            self._titles.update(title_hashes(content.title))
 
-    def template(self) -> Template:
+    def layout(self, titles: Container[int]) -> Layout:
+        """`titles` are those of all pages, from `titles_of`."""
         pages = self._sample.pages()
         lines, marks = Lines.of(pages), recurring_marks(pages)
         places = Places(marks)
-        tallies = [tally_page(page, lines, self._titles, places) for page in pages]
+        tallies = [tally_page(page, lines, titles, places) for page in pages]
         framing = template_places(tallies)
-        controls = Controls.of(pages, lines.pages_with, places, framing)
-        return Template(Layout(lines.shared(), marks, framing, controls), self._titles)
+        return Layout(lines.shared(), marks, framing, Controls.of(pages, lines.pages_with, places, framing))

@@ -1,5 +1,6 @@
 """Measures what each container of a sampled page holds."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -36,7 +37,7 @@ class PageTally:
     hashes: list[int]
 
 
-def tally_page(page: Sketch, lines: Lines, titles: set[int], places: Places) -> PageTally:
+def tally_page(page: Sketch, lines: Lines, titles: Container[int], places: Places) -> PageTally:
     counts = list(map(lines.pages_with.__getitem__, page.hashes))
     weights = [length / count for length, count in zip(page.lengths, counts, strict=True)]
     # A page that exists in several versions repeats its own text in each. Its weightiest line shows how many there are.

@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from dataclasses import dataclass
 
 import msgspec
@@ -39,7 +39,7 @@ class Layout(msgspec.Struct):
 
 
 class Template:
-    def __init__(self, layout: Layout, titles: Collection[int]) -> None:
+    def __init__(self, layout: Layout, titles: Container[int]) -> None:
         self.layout, self.titles = layout, titles
         self._lines = layout.lines
         self._places = Places(layout.marks)

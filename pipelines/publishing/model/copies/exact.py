@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from catalog.content import Block, Content
 from catalog.language.languages import guess
-from pipelines.publishing.model.canonicals import believed
-from pipelines.publishing.model.wording import is_comparable
+from pipelines.publishing.model.copies.canonicals import believed
+from pipelines.publishing.model.copies.wording import is_comparable
 from sites.urls.address import is_tracked, without_session
 
 Load = Callable[[str], Content]
@@ -35,6 +35,14 @@ def text_hash(blocks: Iterable[Block]) -> str:
     """32 hex digits that depend on the text alone."""
     text = "\n".join([block.text for block in blocks])
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def digest_of(content: Content) -> bytes | None:
+    """Equal for exact copies."""
+    if not is_comparable(content):
+        return None
+    parts = (content.type, content.title, content.description, content.keywords, text_hash(content.blocks))
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
 
 
 def preference(url: str, canonical: int, foreign: bool = False, age: int = 0) -> Preference:
@@ -63,11 +71,7 @@ class Copies:
         self._follows: dict[str, str] = {}  # from a key to the other page that it rightly names as canonical
 
     def observe(self, key: str, url: str, content: Content) -> None:
-        digest = None
-        if is_comparable(content):
-            parts = (content.type, content.title, content.description, content.keywords, text_hash(content.blocks))
-            digest = hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
-        self._pages[key] = _Seen(without_session(url), content.canonical, digest, is_foreign(url, content))
+        self._pages[key] = _Seen(without_session(url), content.canonical, digest_of(content), is_foreign(url, content))
 
     def folds(self, load: Load, age: Age = lambda url: 0) -> dict[str, Fold]:
         """By losing key. `load` rereads a page, and is called only for both ends of a canonical link."""

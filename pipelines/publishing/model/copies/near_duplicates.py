@@ -13,8 +13,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from catalog.content import Content
-from pipelines.publishing.model.copies import Fold, Load, Preference, is_foreign, preference
-from pipelines.publishing.model.wording import is_comparable, steady_sentences, steady_title, words
+from pipelines.publishing.model.copies.exact import Fold, Load, Preference, is_foreign, preference
+from pipelines.publishing.model.copies.wording import is_comparable, steady_sentences, steady_title, words
 
 # The share of a page's text that may be missing from its near duplicate.
 MAX_EXTRA = 0.1
@@ -28,7 +28,7 @@ _SORTING = re.compile(
 
 
 class _Candidate(NamedTuple):
-    group: bytes
+    group: str
     key: str
     url: str
     canonical: bool
@@ -50,8 +50,7 @@ class NearDuplicates:
 
     def add(self, key: str, url: str, content: Content, canonical: bool, age: int = 0) -> None:
         """`content` has the page's own text, without the site's template."""
-        if is_comparable(content):
-            group = _digest(content.type, steady_title(content.title))
+        if group := group_of(content):
             self._candidates.append(_Candidate(group, key, url, canonical, is_foreign(url, content), age))
 
     def folds(self, load: Load) -> dict[str, Fold]:
@@ -60,6 +59,20 @@ class NearDuplicates:
         self._candidates.clear()
         groups = (sorted(group, key=_Candidate.rank) for _, group in alike)
         return {key: fold for group in groups if len(group) > 1 for key, fold in _fold_group(group, load)}
+
+
+def group_of(content: Content) -> str:
+    """Equal for near duplicates. Empty for a page that is a duplicate of none."""
+    return _digest(content.type, steady_title(content.title)).hex() if is_comparable(content) else ""
+
+
+def cue_of(content: Content) -> str:
+    """Equal for near duplicates too, and it parts pages that share a title. It costs far more."""
+    return _digest(_longest(steady_sentences(content))).hex()
+
+
+def _longest(sentences: list[str]) -> str:
+    return max(sorted(sentences), key=len, default="")
 
 
 def _fold_group(best_first: list[_Candidate], load: Load) -> Iterator[tuple[str, Fold]]:
@@ -73,7 +86,7 @@ def _fold_group(best_first: list[_Candidate], load: Load) -> Iterator[tuple[str,
         in_order = _digest(*about, *sentences)
         in_any_order = _digest(*about, _SORTING.sub("", url).rstrip("?&;"), *sorted(sentences))
         size = sum(map(len, sentences))
-        alike = originals[_digest(max(sentences, key=len))]
+        alike = originals[_digest(_longest(sentences))]
         fold = equal.get(in_order) or equal.get(in_any_order) or _abridged(content, sentences, size, alike, load)
         if fold:
             yield key, fold

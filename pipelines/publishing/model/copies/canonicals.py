@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from catalog.content import Content
-from pipelines.publishing.model.wording import steady_sentences, steady_title, words
+from pipelines.publishing.model.copies.wording import steady_sentences, steady_title, words
 
 FEW_WORDS = 8
 FEW_SHARE = 0.1
