@@ -18,6 +18,7 @@ from sites.settings.fields import check_types_agree
 from sites.settings.insight import InsightSettings
 from sites.settings.ranking import RankingSettings
 from sites.settings.scrapyd import ScrapydSettings
+from sites.settings.sso import SsoSettings
 from sites.settings.valkey import ValkeySettings
 from sites.settings.web import WebSettings
 from sites.site import Site
@@ -48,6 +49,7 @@ class Config(Settings):
     web: WebSettings = Field(default_factory=WebSettings, description="How the search pages are served.")
     ranking: RankingSettings = Field(default_factory=RankingSettings, description="How questions are ranked.")
     admin: AdminSettings = Field(default_factory=AdminSettings, description="The admin pages.")
+    sso: SsoSettings = Field(default_factory=SsoSettings, description="Single sign-on for visitors and admins.")
     insight: InsightSettings = Field(default_factory=InsightSettings, description="The query log and the metrics.")
     sites: dict[Name, Site] = Field({}, description="The sites, by name.")
     _path: Path = PrivateAttr(default_factory=lambda: config_path())
@@ -67,6 +69,12 @@ class Config(Settings):
     @model_validator(mode="after")
     def _fields_have_one_type(self) -> Self:
         check_types_agree(self.sites)
+        return self
+
+    @model_validator(mode="after")
+    def _admins_have_a_way_in(self) -> Self:
+        if not (self.admin.password or self.sso.has_admins):
+            raise ValueError("admin.password: without it nobody could log in; set sso.issuer and sso.admin_roles first")
         return self
 
     @model_validator(mode="after")

@@ -40,6 +40,8 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
     yield (engine := _attempt("engine", lambda: _engine(config)))
     if config.ranking.meaning:
         yield _attempt("model", partial(_model, config, engine.level == "ok"))
+    if config.sso.issuer:
+        yield _attempt("single sign-on", partial(_single_sign_on, config))
     if config.scrapyd.url:
         yield _attempt("scrapyd", partial(_scrapyd, config, config.scrapyd.url))
     if config.valkey.url:
@@ -111,6 +113,15 @@ def _model(config: Config, engine_answers: bool) -> str:
             f"Vectors are still to be made for {', '.join(each.site for each in due)}. `siteseek embed` does it."
         )
     return f"{choice.folder} holds the model for search by meaning."
+
+
+def _single_sign_on(config: Config) -> str:
+    from webui.identity.sso.trial import try_provider
+
+    works, detail = try_provider(config)
+    if works:
+        return detail
+    raise Advice(detail)
 
 
 def _scrapyd(config: Config, url: str) -> str:

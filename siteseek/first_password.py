@@ -13,6 +13,9 @@ def announce_admin(config: Config, url: str) -> None:
     if not config.admin.enabled:
         return
     vault, line = Vault(config), f"Admin pages: {config.web.public_url or url}/admin/"
+    if not config.admin.password:
+        say(line)
+        return
     try:
         vault.ensure_password()
         password = vault.first_password_file.read_text().strip()

@@ -16,7 +16,7 @@ from webui.serving.context import current
 from webui.serving.rate_limit import RateLimit
 from webui.serving.service import Service
 from webui.serving.turns import Turns
-from webui.visitor import pages, syndication, templating, translating, widget
+from webui.visitor import pages, signing_in, syndication, templating, translating, widget
 
 YEAR_SECONDS = 365 * 24 * 3600
 UNCOUNTED = {"static", "admin_files.static", "widget.script", "pages.theme_file", "api.health"}
@@ -42,7 +42,7 @@ def create_app(config_path: Path | None = None) -> Flask:
     usage.install(app, service)
     admin.install(app)
     _limit_visitors(app)
-    for area in (api, writes, indexnow, metrics, pages, syndication, widget):
+    for area in (api, writes, indexnow, metrics, pages, signing_in, syndication, widget):
         app.register_blueprint(area.blueprint)
     return app
 

@@ -20,6 +20,7 @@ def template_values() -> dict[str, Any]:
         "settings": current().config,
         "origin": current().origin,
         "logged_in": is_logged_in(),
+        "sign_in": current().sign_in,
         "form_token": form_token,
         "show": formats,
         "charts": charts,

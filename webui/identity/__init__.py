@@ -1,1 +1,1 @@
-"""Who is asking: a host site's tokens, and a reverse proxy's word."""
+"""Who is asking: a host site's tokens, a reverse proxy's word, and single sign-on."""

@@ -1,17 +1,22 @@
 """What one request knows: the configuration at its start, the engine, and who is asking."""
 
 import contextlib
+import logging
 from collections.abc import Callable
 from functools import cached_property
 
 from flask import current_app, g, request
 
 from catalog.engine.client import Engine
+from sites.errors import SiteseekError
 from sites.settings.web import DEFAULT_PROFILE, WebSettings, origin_of
 from webui.identity.proxy import Client, identify
+from webui.identity.sso import sign_ins
 from webui.identity.tokens import BadToken, bearer_roles, bearer_token, read_token
 from webui.searches.lookups import Scope
 from webui.serving.service import Service
+
+log = logging.getLogger(__name__)
 
 TOKEN_COOKIE = "siteseek_token"
 
@@ -36,12 +41,25 @@ class Context:
         if not roles and (token := _session_token()):
             with contextlib.suppress(BadToken):
                 roles = read_token(token, self.config.web).roles
+        if not roles and not _has_bearer() and self.sign_in:
+            roles = self.sign_in.roles
         return roles
+
+    @cached_property
+    def sign_in(self) -> sign_ins.SignIn | None:
+        """By single sign-on. If that cannot be known, the public pages are better than none."""
+        try:
+            if cookie := request.cookies.get(sign_ins.COOKIE):
+                return sign_ins.SignIns(self.config).find(sign_ins.key_of(cookie))
+        except SiteseekError as error:
+            log.error("%s", error)
+        return None
 
     @property
     def has_credentials(self) -> bool:
         sent, roles_header = request.headers, self.config.web.roles_header
-        return "Authorization" in sent or TOKEN_COOKIE in request.cookies or bool(roles_header and roles_header in sent)
+        has_cookie = TOKEN_COOKIE in request.cookies or sign_ins.COOKIE in request.cookies
+        return "Authorization" in sent or has_cookie or bool(roles_header and roles_header in sent)
 
     @cached_property
     def scope(self) -> Scope:
@@ -57,10 +75,13 @@ class Context:
         return origin_of(public_url) if public_url else request.host_url.rstrip("/")
 
 
+def _has_bearer() -> bool:
+    return bool(bearer_token(request.headers.get("Authorization", "")))
+
+
 def _session_token() -> str | None:
     """The cookie may be left from someone else, so it gives way to whatever speaks for the present visitor."""
-    has_bearer = bearer_token(request.headers.get("Authorization", ""))
-    if has_bearer or request.args.get("session") == "off" or request.endpoint == "pages.session":
+    if _has_bearer() or request.args.get("session") == "off" or request.endpoint == "pages.session":
         return None
     return request.cookies.get(TOKEN_COOKIE)
 

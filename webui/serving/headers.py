@@ -5,9 +5,10 @@ import secrets
 from flask import Flask, Response, g, request
 
 from sites.settings.web import ANY_ORIGIN, WebSettings, origin_of
-from webui.serving.context import current
+from webui.serving.context import Context, current
 
 ALWAYS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "strict-origin-when-cross-origin"}
+SIGN_IN = "Siteseek-Sign-In"
 INERT = "default-src 'none'; frame-ancestors 'none'"
 
 
@@ -31,6 +32,7 @@ def _add_headers(response: Response) -> Response:
     headers.setdefault("Cache-Control", "private, no-store" if context.has_credentials else "private, no-cache")
     if request.blueprint == "api":
         headers.extend(_cross_origin(context.config.web, request.headers.get("Origin")))
+        headers.extend(_sign_in(context))
     return response
 
 
@@ -45,13 +47,20 @@ def _page_policy(web: WebSettings) -> str:
     )
 
 
+def _sign_in(context: Context) -> dict[str, str]:
+    """Tells the widget whether to offer a sign-in, and when it is another. No cookie comes from another site."""
+    if not context.config.sso.issuer or request.headers.get("Sec-Fetch-Site") == "cross-site":
+        return {}
+    return {SIGN_IN: context.sign_in.key[:8] if context.sign_in else "none"}
+
+
 def _cross_origin(web: WebSettings, origin: str | None) -> dict[str, str]:
     headers = {"Vary": "Origin"}
     if origin and origin != ANY_ORIGIN and origin in web.allowed_origins:
         headers |= {
             "Access-Control-Allow-Origin": origin,
             "Access-Control-Allow-Credentials": "true",
-            "Access-Control-Expose-Headers": "Access-Control-Allow-Credentials",  # tells the widget to send cookies
+            "Access-Control-Expose-Headers": f"Access-Control-Allow-Credentials, {SIGN_IN}",  # for the widget
         }
     elif ANY_ORIGIN in web.allowed_origins:
         # Without credentials, so that a stranger's page cannot read results with a member's cookie.

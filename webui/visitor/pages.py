@@ -9,11 +9,13 @@ from flask.typing import ResponseReturnValue
 from catalog.history.news import NewsItem
 from catalog.search.model import WINDOW, Facet
 from sites.errors import SiteseekError
+from webui.identity.sso import sign_ins
 from webui.identity.tokens import BadToken, ExpiredToken, read_token
 from webui.searches.lookups import Scope, checked_profile, offered_sites, read_news, run_search
 from webui.searches.parameters import search_request
 from webui.searches.usage import count_search
 from webui.serving.context import TOKEN_COOKIE, current
+from webui.serving.cookies import set_cookie
 from webui.visitor import advanced, navigation
 from webui.visitor.templating import render_page, search_url
 
@@ -109,15 +111,9 @@ def _replace_session(response: Response) -> Response:
     """Every post ends the session before it, even one that is refused: another visitor may be at the browser now."""
     if request.endpoint == "pages.session" and request.method == "POST":
         token, expires = g.get("accepted", ("", 0))
-        response.set_cookie(
-            TOKEN_COOKIE,
-            token,
-            expires=datetime.fromtimestamp(expires, UTC),
-            path=request.script_root or "/",
-            secure=current().origin.startswith("https:"),
-            httponly=True,
-            samesite="Lax",
-        )
+        set_cookie(response, TOKEN_COOKIE, token, expires=datetime.fromtimestamp(expires, UTC))
+        if current().config.sso.issuer:
+            set_cookie(response, sign_ins.COOKIE, "")
         response.headers["Cache-Control"] = "private, no-store"
     return response
 

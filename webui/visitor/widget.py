@@ -87,6 +87,7 @@ def _messages(language: str) -> dict[str, str]:
             "loading": gettext("Searching…"),
             "again": gettext("Try again"),
             "signIn": gettext("Sign in to search these pages"),
+            "signInLink": gettext("Sign in"),
             "notHere": gettext("There is nothing here"),
             "lost": gettext("Your sign-in could not be confirmed, so only public pages were searched."),
             "notReady": gettext("Search is being set up"),

@@ -22,7 +22,16 @@ from webui.admin.editing.notations import TOML, Notation, bare, notation_for
 from webui.admin.formats import sentence
 from webui.serving.context import current
 
-_SPELLINGS = {"url": "URL", "ocr": "OCR", "pdf": "PDF", "ca": "CA", "api": "API", "env": "variable", "dirs": "folders"}
+_SPELLINGS = {
+    "url": "URL",
+    "ocr": "OCR",
+    "pdf": "PDF",
+    "ca": "CA",
+    "api": "API",
+    "id": "ID",
+    "env": "variable",
+    "dirs": "folders",
+}
 _NOTHING_TICKED = {"switch": "false", "choices": "[]"}
 CHANGED = "The file has another value than when this form was loaded. Save again to replace it with yours."
 

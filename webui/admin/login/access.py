@@ -10,10 +10,12 @@ from sites.config import MAX_BYTES
 from sites.errors import ConfigError, SiteseekError
 from webui.admin.layout import page, see
 from webui.admin.login.credentials import Vault
-from webui.admin.login.sessions import LOGIN, has_form_token, is_logged_in
+from webui.admin.login.sessions import LOGIN, SIGN_IN, has_form_token, is_logged_in, opens_admin
 from webui.identity.proxy import Client
+from webui.identity.sso.sign_ins import SignIns
 from webui.serving.context import current
 from webui.serving.rate_limit import RateLimit, TooFast
+from webui.visitor import signing_in
 
 log = logging.getLogger(__name__)
 blueprint = Blueprint("access", __name__)
@@ -50,6 +52,11 @@ def own_page(address: str) -> str:
 @blueprint.route("/login", methods=["GET", "POST"])
 def login() -> ResponseReturnValue:
     vault, wanted = Vault(current().config), own_page(request.args.get("next", ""))
+    config, sign_in = current().config, current().sign_in
+    if request.method != "POST" and sign_in and opens_admin(config, sign_in) and not is_logged_in():
+        return _begin_by_sign_in(vault, sign_in.key, wanted)
+    if not config.admin.password:
+        return redirect(wanted) if is_logged_in() else (page("login.html"), 403 if request.method == "POST" else 200)
     if not _has_password(vault):
         return page("login.html", locked=True), 503
     if request.method != "POST":
@@ -68,13 +75,19 @@ def login() -> ResponseReturnValue:
 
 @blueprint.post("/logout")
 def logout() -> ResponseReturnValue:
-    Vault(current().config).log_out(session[LOGIN])
+    """A sign-in that would lead straight back in ends too."""
+    context, sign_in = current(), current().sign_in
+    Vault(context.config).log_out(session.get(LOGIN, ""))
+    SignIns(context.config).end(session.get(SIGN_IN, ""))
+    was_sign_in = SIGN_IN in session
     session.clear()
-    return see(LOGIN_ENDPOINT)
+    return signing_in.end_sign_in() if was_sign_in or opens_admin(context.config, sign_in) else see(LOGIN_ENDPOINT)
 
 
 @blueprint.route("/password", methods=["GET", "POST"])
 def password() -> ResponseReturnValue:
+    if not current().config.admin.password:
+        abort(404, "The password is turned off, by `admin.password`.")
     if request.method != "POST":
         return page("password.html", errors={})
     vault, new = Vault(current().config), request.form.get("new", "")
@@ -98,6 +111,15 @@ def _has_password(vault: Vault) -> bool:
     except SiteseekError as error:
         log.error("%s", error)
         return False
+
+
+def _begin_by_sign_in(vault: Vault, key: str, wanted: str) -> ResponseReturnValue:
+    if not vault.read():  # the key that signs the cookie is made with the first password
+        vault.ensure_password()
+        return redirect(url_for(LOGIN_ENDPOINT, next=wanted))
+    session.clear()
+    session[SIGN_IN] = key
+    return redirect(wanted)
 
 
 def _begin(vault: Vault, password: str) -> bool:

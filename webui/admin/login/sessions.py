@@ -1,6 +1,8 @@
 """The admin's cookie. It is signed with a key that changes with the password, and is sent to /admin alone."""
 
 import contextlib
+import time
+from collections.abc import Mapping
 from datetime import timedelta
 
 from flask import Flask, Request, request, session
@@ -12,10 +14,11 @@ from wtforms import ValidationError
 from sites.config import Config
 from sites.errors import SiteseekError
 from webui.admin.login.credentials import Vault
+from webui.identity.sso.sign_ins import SignIn, SignIns
 from webui.serving.context import current
 
 COOKIE = "siteseek_admin"
-LOGIN = "login"
+LOGIN, SIGN_IN = "login", "sign_in"  # by the password, and by single sign-on
 
 
 class _AdminSessions(SecureCookieSessionInterface):
@@ -47,14 +50,27 @@ def install(app: Flask) -> None:
 
 
 def is_logged_in() -> bool:
-    return LOGIN in session and Vault(current().config).is_open(session[LOGIN])
+    return _is_open(current().config, session)
+
+
+def opens_admin(config: Config, sign_in: SignIn | None) -> bool:
+    if not sign_in or time.time() - sign_in.began >= config.admin.session_hours * 3600:
+        return False
+    return not sign_in.roles.isdisjoint(config.sso.admin_roles)
+
+
+def _is_open(config: Config, held: Mapping[str, str]) -> bool:
+    if SIGN_IN in held:
+        with contextlib.suppress(SiteseekError):  # the password must still get the owner in
+            return opens_admin(config, SignIns(config).find(held[SIGN_IN]))
+    return LOGIN in held and config.admin.password and Vault(config).is_open(held[LOGIN])
 
 
 def is_login_cookie(config: Config, cookie: str) -> bool:
     """The same judgement before there is a request."""
     with contextlib.suppress(BadSignature):
         if signer := _signer(config):
-            return Vault(config).is_open(signer.loads(cookie).get(LOGIN, ""))
+            return _is_open(config, signer.loads(cookie))
     return False
 
 

@@ -42,6 +42,7 @@ function createClient(script, member) {
     if (reply.status === 401 && options.tokenUrl) reply = await send(url, await member.check(), signal);
     const refused = reply.status === 401;
     if (refused) reply = await send(url, "", signal); // the public pages are better than none
+    member.noteSignIn(reply.headers.get("Siteseek-Sign-In"));
     const signInLost = refused || member.unknown;
     if (reply.ok) return Object.assign(await reply.json(), { signInLost });
     const { error } = await reply.json().catch(() => ({ error: `status ${reply.status}` }));
@@ -63,5 +64,9 @@ function createClient(script, member) {
     return fetch(address("api/click", parameters), { method: "POST", keepalive: true, ...presenting(member.token) });
   }
 
-  return { get, openPage, countClick };
+  // With single sign-on, only the server knows who is signed in.
+  const checkMember = () => (member.signIn ? get("api/profile").catch(() => {}) : member.check());
+  const signInUrl = () => member.signIn === "none" && new URL(`sso/sign-in?next=${encodeURIComponent(location)}`, script.src);
+
+  return { checkMember, signInUrl, get, openPage, countClick };
 }

@@ -25,7 +25,7 @@ async function fetchToken(url) {
 
 // Who is signed in at the host. It sends "change" whenever that turns out to be someone with other roles.
 function createMember(options) {
-  const member = Object.assign(new EventTarget(), { hasTokens: "token" in options || "tokenUrl" in options, token: "", check });
+  const member = Object.assign(new EventTarget(), { hasTokens: "token" in options || "tokenUrl" in options, token: "", check, noteSignIn });
   let timesAsked = 0, lastAnswered = 0;
 
   // The host is asked each time, since a member can sign out without leaving its page.
@@ -41,6 +41,13 @@ function createMember(options) {
       if (changed) member.dispatchEvent(new Event("change"));
     }
     return member.token;
+  }
+
+  function noteSignIn(signIn) {
+    if (member.hasTokens || !signIn) return;
+    const changed = member.signIn && member.signIn !== signIn;
+    member.signIn = signIn;
+    if (changed) member.dispatchEvent(new Event("change"));
   }
 
   return member;

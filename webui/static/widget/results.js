@@ -76,7 +76,7 @@ function createResults(widget, remember) {
   });
 
   // Results that are on the screen must not outlast the roles that they were found with.
-  const checkMember = () => wanted?.[0] && member.check();
+  const checkMember = () => wanted?.[0] && client.checkMember();
   window.addEventListener("focus", checkMember);
   document.addEventListener("visibilitychange", () => document.hidden || checkMember());
   document.addEventListener("siteseek:member", checkMember);
@@ -117,14 +117,17 @@ function createResults(widget, remember) {
     body.replaceChildren(...after.filter(Boolean));
   }
 
-  const closed = ({ signInLost }) => say(member.token && !signInLost ? "notHere" : "signIn");
+  const closed = ({ signInLost }) => say((member.token && !signInLost) || (member.signIn ?? "none") !== "none" ? "notHere" : "signIn");
+  const signInLink = () => client.signInUrl() && element("a", { class: "link", href: client.signInUrl(), target: "_top" }, say("signInLink"));
+  const offerSignIn = () => client.signInUrl() && element("p", { class: "more alone" }, signInLink());
 
   // A further page that fails leaves the list, and its button tries again.
   function fail(error, retry, keepList) {
     console.error(`Siteseek: ${error.message}`);
     const text = error.status === 404 ? closed(error) : say(FAILURES[error.status] ?? "unavailable");
     if (keepList) return void (body.querySelector(".failure").textContent = text);
-    tell(text, ![400, 404].includes(error.status) && element("p", { class: "more alone" }, action("button quiet", say("again"), retry)));
+    if (error.status === 404) return tell(text, offerSignIn());
+    tell(text, error.status !== 400 && element("p", { class: "more alone" }, action("button quiet", say("again"), retry)));
   }
 
   function show(answer, q, asTyped) {
@@ -137,9 +140,9 @@ function createResults(widget, remember) {
       body.querySelector(".hits").append(...hits);
       hits[0]?.querySelector("a").focus();
     } else {
-      if (!answer.ready) return tell(answer.sign_in ? closed(answer) : say("notReady"));
+      if (!answer.ready) return tell(answer.sign_in ? closed(answer) : say("notReady"), offerSignIn());
       const readings = answer.readings.map(reading);
-      if (!hits.length) return tell(say("nothing", q), lost, ...readings);
+      if (!hits.length) return tell(say("nothing", q), lost, ...readings, offerSignIn());
       const shortened = answer.notice && element("p", { class: "notice" }, say("shortened"));
       tell(say(answer.total === 1 ? "one" : "other", answer.total.toLocaleString(widget.language)),
         lost, answer.answer && renderAnswer(answer.answer, widget), shortened, notice(answer, q), ...readings, element("ol", { class: "hits" }, ...hits));
@@ -148,6 +151,7 @@ function createResults(widget, remember) {
     body.append(element("p", { class: "more" },
       answer.page * answer.size < answer.total && action("button quiet", say("more"), () => search(q, asTyped, answer.page + 1)),
       element("span", { class: "failure", role: "alert" }),
+      signInLink(),
       action("link", say("all"), () => widget.openPage({ q, as_typed: asTyped }))));
   }
 
