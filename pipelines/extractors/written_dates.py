@@ -10,7 +10,7 @@ from datetime import date
 _COMMON_LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs ru uk tr el hu ro id ar"
 _BUDDHIST_ERA = 543
 
-YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+YEAR = re.compile(r"\d(?<!\d\d)\d{3}(?!\d)")  # a pattern that starts by looking behind is tried at every letter
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-/]|\. ?| tháng )(\d\d?)(?:\2| năm |, )(\d{4})(?!\d)")
 _TOKEN = re.compile(r"\d+(?::\d+)*|[^\s\d.,،/():'’–-]+")

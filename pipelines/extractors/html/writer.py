@@ -29,6 +29,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 def tidy(text: str) -> str:
     """On one line, with single spaces and nothing invisible."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(part_marks(_INVISIBLE.sub("", text)).split())
 
