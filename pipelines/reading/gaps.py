@@ -30,6 +30,7 @@ _ADDRESS = re.compile(r"/\w|\.json\b")
 _WRITES = re.compile(r"document\.write\b")
 _WATCHES_SCROLLING = re.compile(r"""IntersectionObserver|onscroll|["'.]scroll["'(]""")
 _ADDS = re.compile(r"fetch\(|XMLHttpRequest|\$\.(?:ajax|get)|innerHTML|insertAdjacent|append")
+_SEARCH_PAGE = re.compile(r"[^?]*/search(?:\.html?|/|/index\.html)?")
 _NUMBER = re.compile(r"[0-9a-f]{8,}|\d+")
 
 
@@ -52,7 +53,10 @@ def find_gaps(url: str, body: bytes, content: Content) -> Gaps:
     signs += ["waiting" for block in content.blocks if not block.linked and _WAITING.fullmatch(block.text)]
     if any(route_of(link.url) and shell_of(link.url) == shell_of(url) for link in content.links):
         signs.append("routes")
-    return Gaps(tuple(sorted({*signs, *_hints(tree, body)})), bool(signs), own)
+    hints = set(_hints(tree, body))
+    if _SEARCH_PAGE.fullmatch(url) and tree.css_first("form input"):  # its room for results waits for a query
+        hints = {name for name in hints if "search" not in name.lower()}
+    return Gaps(tuple(sorted({*signs, *hints})), bool(signs), own)
 
 
 def _hints(tree: LexborHTMLParser, body: bytes) -> Iterator[str]:

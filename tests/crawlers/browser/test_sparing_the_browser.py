@@ -12,9 +12,9 @@ MENU = "<nav>" + "".join(f'<a href="/{number}">Hall {number}</a> ' for number in
 GAP = '<ul id="staff"></ul>'
 
 
-def served(content, code="start()"):
+def served(content, code="start()", url=URL):
     body = f"{MENU}<main><p>{prose(1, 60)}</p>{content}</main><script>{code}</script>".encode()
-    return read(Task(source=Source(URL, body, "text/html")), Site(start=[URL])), body
+    return read(Task(source=Source(url, body, "text/html")), Site(start=[URL])), body
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,14 @@ def test_a_gap_in_a_served_page_is_worth_a_trial(content):
 )
 def test_a_page_that_is_whole_as_served_gets_no_browser(content):
     assert not may_need_browser(*served(content))
+
+
+@pytest.mark.parametrize(
+    ("path", "is_tried"), [("/en/search.html", False), ("/search/", False), ("/search?topic=2", True), ("/staff", True)]
+)
+def test_only_a_search_page_without_a_query_is_meant_to_have_no_results(path, is_tried):
+    page = served('<form><input name="q"></form><div id="search-results"></div>', url=f"https://example.org{path}")
+    assert may_need_browser(*page) == is_tried
 
 
 def trials_among(pages, added):
