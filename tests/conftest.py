@@ -21,6 +21,14 @@ from tests.support.web import WebSite
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOW_FIXTURES = {"siteseek", "crawled", "browser", "up", "rig"}
+
+
+def pytest_itemcollected(item):
+    """A test that waits for the command, a crawl or a browser is slow. Any other slow test carries the mark itself."""
+    if not SLOW_FIXTURES.isdisjoint(item.fixturenames):
+        item.add_marker("slow")
+
 
 @pytest.fixture(scope="session")
 def engine_url():
