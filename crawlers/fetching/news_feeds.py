@@ -2,13 +2,16 @@
 
 import asyncio
 import calendar
+import contextlib
 import io
 import logging
 import math
+import re
 import threading
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,7 +19,7 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from catalog.engine.client import Engine
-from catalog.history.news import NewsItem, save_feed
+from catalog.history.news import Feed, NewsItem, save_feed, stored_feeds
 from sites.config import Config
 from sites.errors import SiteseekError
 from sites.settings.crawl import is_web
@@ -31,6 +34,8 @@ MAX_URL = 4000
 PARALLEL = 8
 TICK_SECONDS = 5.0
 
+_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
+
 
 class DeadFeed(SiteseekError):
     """The message completes "The news feed ..."."""
@@ -38,9 +43,16 @@ class DeadFeed(SiteseekError):
 
 def refresh_news(engine: Engine, config: Config) -> None:
     """A feed that fails is logged and keeps its last items."""
-    for feed, items in asyncio.run(_fetch_all(config.web.feeds)).items():
-        if items:
-            save_feed(engine, feed, items)
+    for url, feed in fetch_feeds(config.web.feeds).items():
+        if feed.problem:
+            log.warning("%s Its last items stay.", feed.problem)
+            feed.items = stored_feeds(engine, [url]).get(url, feed).items
+        save_feed(engine, url, feed)
+
+
+def fetch_feeds(urls: list[str]) -> dict[str, Feed]:
+    """Each has items or a problem."""
+    return asyncio.run(_fetch_all(urls)) if urls else {}
 
 
 def keep_news_fresh(config: Callable[[], Config], engine: Callable[[Config], Engine], stop: threading.Event) -> None:
@@ -68,6 +80,9 @@ def read_feed(body: bytes, url: str, content_type: str) -> list[NewsItem]:
         parsed = feedparser.parse(io.BytesIO(body), response_headers=headers)
     except (ValueError, OverflowError, RecursionError):
         raise DeadFeed("cannot be parsed") from None
+    # feedparser makes the best of a feed with mistakes, and so of one whose server died halfway.
+    if parsed.get("version") and parsed.bozo and not _END.search(body.replace(b"\0", b"")):
+        raise DeadFeed("stops before its end")
     source = _title(parsed.feed)
     items = [
         NewsItem(title=title, url=link, source=source, date=_date(entry))
@@ -79,12 +94,12 @@ def read_feed(body: bytes, url: str, content_type: str) -> list[NewsItem]:
     return sorted(items, key=NewsItem.newest_first)[:KEPT_ITEMS]
 
 
-async def _fetch_all(feeds: list[str]) -> dict[str, list[NewsItem]]:
+async def _fetch_all(feeds: list[str]) -> dict[str, Feed]:
     import aiohttp  # slow to load, and most installations have no feed
 
     turns = asyncio.Semaphore(PARALLEL)
 
-    async def fetch(feed: str) -> list[NewsItem]:
+    async def fetch(feed: str) -> Feed:
         try:
             async with turns, asyncio.timeout(MAX_SECONDS), session.get(feed) as reply:
                 if reply.status != 200:
@@ -94,7 +109,7 @@ async def _fetch_all(feeds: list[str]) -> dict[str, list[NewsItem]]:
                     body += chunk
                     if len(body) > MAX_BYTES:
                         raise DeadFeed(f"is larger than {MAX_BYTES >> 20} MB")
-            return read_feed(bytes(body), str(reply.url), reply.headers.get("Content-Type", ""))
+            return Feed(read_feed(bytes(body), str(reply.url), reply.headers.get("Content-Type", "")))
         except DeadFeed as error:
             cause = str(error)
         except TimeoutError:
@@ -102,8 +117,7 @@ async def _fetch_all(feeds: list[str]) -> dict[str, list[NewsItem]]:
         except (aiohttp.ClientError, ValueError) as error:
             cause = f"cannot be fetched ({type(error).__name__})"
         # The query is left out, since private feeds carry their key there.
-        log.warning("The news feed %s %s. Its last items stay.", urlsplit(feed)._replace(query="").geturl(), cause)
-        return []
+        return Feed(problem=f"The news feed {urlsplit(feed)._replace(query='').geturl()} {cause}.")
 
     headers = {"User-Agent": f"Siteseek/{version('siteseek')}"}
     async with aiohttp.ClientSession(headers=headers, trust_env=True) as session:
@@ -118,5 +132,12 @@ def _title(element: Any) -> str:
 
 
 def _date(entry: Any) -> datetime | None:
-    parts = entry.get("published_parsed") or dict(entry).get("updated_parsed")
-    return datetime.fromtimestamp(calendar.timegm(parts), UTC) if parts and 1970 < parts[0] < 9999 else None
+    """feedparser reads every notation, but forgets the time zone."""
+    for name in ("published", "updated"):
+        if (parts := dict(entry).get(f"{name}_parsed")) and 1970 < parts[0] < 9999:
+            moment = datetime.fromtimestamp(calendar.timegm(parts), UTC)
+            for read in (datetime.fromisoformat, parsedate_to_datetime):
+                with contextlib.suppress(ValueError, OverflowError):
+                    return moment.astimezone(read(entry[name]).tzinfo or UTC)
+            return moment
+    return None

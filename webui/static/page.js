@@ -1,4 +1,8 @@
-// Suggestions and shortcuts. The pages work without them.
+// The reader's own day, suggestions and shortcuts. The pages work without them.
+for (const time of document.querySelectorAll('.news time[datetime*="T"]')) {
+  time.textContent = new Date(time.dateTime).toLocaleDateString(document.documentElement.lang || undefined, { dateStyle: "medium" });
+}
+
 (() => {
   const form = document.querySelector("form[data-suggest]");
   if (!form) return;

@@ -6,6 +6,7 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
 from catalog.history.news import latest_news
@@ -48,8 +49,10 @@ def test_the_sidebar_merges_the_feeds_and_a_visit_fetches_nothing(client, owner,
             "is larger than 8 MB",
         ),
         (trickle, "took longer"),
+        (file(RSS[: RSS.index("<item><title>Undated")]), "stops before its end"),
+        (file(RSS[: RSS.index("Undated")] + "<br><b>Fatal error</b>: out of memory"), "stops before its end"),
     ],
-    ids=["error", "no feed", "too large", "endless"],
+    ids=["error", "no feed", "too large", "endless", "cut", "dies"],
 )
 def test_a_dead_feed_keeps_its_last_items(owner, set_web, web, caplog, monkeypatch, death, cause):
     feed = f"{web.url}/atom?key=hush"
@@ -62,6 +65,46 @@ def test_a_dead_feed_keeps_its_last_items(owner, set_web, web, caplog, monkeypat
     news_feeds.refresh_news(owner.engine, owner.config)
     assert [item.title for item in latest_news(owner.engine, [feed], 5)] == ["The <i> tag"]
     assert cause in caplog.text and "hush" not in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_whole_feed_with_mistakes_is_read(encoding):
+    sloppy = RSS[1:].replace("Undated", "Cats & dogs") + "Served from the cache"
+    assert len(news_feeds.read_feed(sloppy.encode(encoding), "https://zoo.example/rss", "text/xml")) == 3
+
+
+def rss(*items):
+    rows = "".join("<item><title>{}</title><link>{}</link><pubDate>{}</pubDate></item>".format(*row) for row in items)
+    return file(f'<rss version="2.0"><channel>{rows}</channel></rss>', "application/rss+xml")
+
+
+def test_items_of_a_feed_may_share_a_link_and_a_story_in_two_feeds_shows_once(owner, set_web, web):
+    closed = ("Closed", "/status", "2024-01-01")
+    web["/a"] = rss(("Open again", "/status", "2024-01-04"), ("A birth", "/calf", "2024-01-02"), closed, closed)
+    web["/b"] = rss(("Zoo: a birth", "/calf", "2024-01-03"))
+    set_web(profiles={"default": {"news": (feeds := [f"{web.url}/a", f"{web.url}/b"])}})
+    news_feeds.refresh_news(owner.engine, owner.config)
+    assert [item.title for item in latest_news(owner.engine, feeds, 5)] == ["Open again", "Zoo: a birth", "Closed"]
+
+
+@pytest.mark.parametrize(
+    ("reader", "days"),
+    [
+        ({"timezone_id": "America/Los_Angeles"}, [19, 14, 10, 5]),
+        ({"timezone_id": "Pacific/Auckland"}, [20, 15, 11, 5]),
+        ({"java_script_enabled": False}, [20, 15, 10, 5]),
+    ],
+    ids=["west", "east", "the feed's day without scripts"],
+)
+def test_a_date_is_the_readers_day(browser, server, web, reader, days):
+    dates = ["20 Mar 2024 02:00:00 GMT", "2024-03-15T07:00:00+09:00", "Sun, 10 Mar 2024 21:00:00 -0500", "2024-03-05"]
+    web["/rss"] = rss(*((date, f"/{number}", date) for number, date in enumerate(dates)))
+    server.set_web(profiles={"default": {"news": f"{web.url}/rss"}})
+    news_feeds.refresh_news(server.owner.engine, server.owner.config)
+    with browser.new_context(locale="en", **reader) as context:
+        tab = context.new_page()
+        tab.goto(f"{server.url}/search")
+        expect(tab.locator(".news time")).to_have_text([f"Mar {day}, 2024" for day in days])
 
 
 def test_serve_fetches_a_feed_that_is_added_while_it_runs(server, web):
