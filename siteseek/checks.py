@@ -17,6 +17,7 @@ from catalog.meaning import files
 from catalog.meaning.embedding import Embedder
 from sites.config import Config
 from sites.errors import SiteseekError
+from sites.settings.web import WebSettings
 from sites.site import Site
 from siteseek.shadows import shadows
 
@@ -48,11 +49,33 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
         yield _attempt("valkey", partial(_valkey, config))
     for url in config.scrapyd.workers:
         yield _attempt(f"worker {url}", partial(_scrapyd, config, url))
+    yield from _page_checks(config.web)
     for name, site in sites.items():
         if not site.imported:
             yield from _site_checks(config, name, site)
             if engine.level == "ok":
                 yield from _silent_starts(config, name)
+
+
+def _page_checks(web: WebSettings) -> Iterator[Check]:
+    from webui.visitor.trials import try_feeds, try_templates
+
+    if web.templates:
+        yield _attempt("templates", partial(try_templates, web.templates))
+    for name, profile in web.profiles.items():
+        if profile.logo:
+            yield _attempt(f"profile {name}: logo", partial(_logo, profile.logo))
+        if profile.news:
+            yield _attempt(f"profile {name}: news", partial(try_feeds, profile.news))
+
+
+def _logo(logo: str) -> str:
+    from webui.visitor.trials import OutOfReach, try_logo
+
+    try:
+        return try_logo(logo)
+    except OutOfReach as error:
+        raise Advice(f"{error} See whether the search page shows it.") from None
 
 
 def _site_checks(config: Config, name: str, site: Site) -> Iterator[Check]:

@@ -69,6 +69,10 @@ class Run(msgspec.Struct, kw_only=True):
     recent_errors: list[Fetch] = []
     presets: list[str] = []  # those that were applied because the pages name their software
     skipped: list[Skipped] = []  # the most URLs first
+    kept: int = 0  # failing pages that keep their last good copies
+    failure: str = ""  # the URL and the cause of one that failed
+    silent: list[str] = []  # the starts that yielded nothing, whose pages were kept
+    limit: str = ""  # the setting that ended the crawl early
     pages: int = 0  # in the live index
     written: int = 0  # documents sent to the new generation
     generation: str = ""
@@ -163,6 +167,14 @@ def mark_ended(engine: Engine, run: Run, state: State, detail: str) -> None:
         run.note("It was cut off after it had published. The next run deletes the old generations.")
 
 
+def mark_overruled(engine: Engine, run_id: str, pages: int) -> None:
+    """The generation of this held run has been made live."""
+    if (run := get_run(engine, run_id)) and run.state == "held":
+        run.state, run.detail, run.pages = "published", "", pages
+        run.note("The guard held it, and it was published anyway.")
+        save_run(engine, run)
+
+
 def get_run(engine: Engine, run_id: str) -> Run | None:
     return next(iter(get_runs(engine, [run_id])), None)
 
@@ -185,9 +197,11 @@ def open_runs(engine: Engine, site: str | None = None) -> list[Run]:
     return recent_runs(engine, site, MOST_OPEN, unfinished=True)
 
 
-def latest_runs(engine: Engine, sites: Collection[str], *, ended: bool = False) -> dict[str, Run]:
+def latest_runs(engine: Engine, sites: Collection[str], *, ended: bool = False, kind: str = "") -> dict[str, Run]:
     """The newest run of each of these sites, or the newest that has ended, without its lists of fetches."""
     filters: list[dict[str, Any]] = [{"terms": {"site": list(sites)}}]
+    if kind:
+        filters.append({"term": {"kind": kind}})
     if ended:
         filters.append({"exists": {"field": "ended"}})
     source = {"excludes": ["recent", "recent_errors"]}

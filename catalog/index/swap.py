@@ -8,7 +8,7 @@ import msgspec
 from catalog.engine import indices
 from catalog.engine.client import Engine, EngineDown, EngineError
 from catalog.history import refreshes, watched
-from catalog.history.runs import forget_runs
+from catalog.history.runs import forget_runs, mark_overruled
 from catalog.index import building, hidden
 from catalog.index.generations import Generation, generations_of, live_generation, live_generations, site_pattern
 from catalog.index.hidden import HiddenList
@@ -121,6 +121,7 @@ def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | 
         if chosen.held:
             chosen = msgspec.structs.replace(chosen, held="")
             building.save(engine, chosen)
+            mark_overruled(engine, chosen.run, chosen.pages)
         return chosen
 
 

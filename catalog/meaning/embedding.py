@@ -44,9 +44,14 @@ class Progress(msgspec.Struct, frozen=True):
 
 
 def progress_of(engine: Engine, settings: RankingSettings, live: Generation | None) -> Progress | None:
-    if not settings.meaning or not live:
-        return None
-    return _progress(storage.shelves(engine, [live.site]).get(live.site), settings, live)
+    return progress_by_site(engine, settings, [live]).get(live.site) if live else None
+
+
+def progress_by_site(engine: Engine, settings: RankingSettings, live: Collection[Generation]) -> dict[str, Progress]:
+    if not settings.meaning:
+        return {}
+    shelves = storage.shelves(engine, [each.site for each in live])
+    return {each.site: _progress(shelves.get(each.site), settings, each) for each in live}
 
 
 def _progress(shelf: Shelf | None, settings: RankingSettings, live: Generation) -> Progress:

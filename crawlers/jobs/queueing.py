@@ -28,8 +28,8 @@ def start_crawl(
     config.sites_to_crawl([name])
     scrapyd = Scrapyd.of(config)
     scrapyd.check()
-    # No site has a dot in its name. This second lease makes the look and the queueing one step.
-    with Lease(engine, f"{name}.queue", "queueing of a crawl", seconds=HANDOVER.total_seconds()):
+    # This lease makes the look and the queueing one step. Of two who ask at once, the second finds the first's run.
+    with Lease(engine, name, "queueing of a crawl", HANDOVER.total_seconds(), part="queue", waits=True):
         for other in unfinished_runs(engine, config, name):
             if other.kind == "crawl" and other.full >= full and other.force >= force:
                 return other

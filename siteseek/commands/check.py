@@ -4,7 +4,7 @@ from siteseek.terminal import ConfigOption, JsonOption, SitesArgument, show, sho
 
 
 def command(sites: SitesArgument = None, config: ConfigOption = None, json: JsonOption = False) -> None:
-    """Check the configuration, the engine, and each site's starts, login and programs."""
+    """Check the configuration, the engine, logos, news feeds, and each site's starts, login and programs."""
     from sites.config import load_config
     from siteseek.checks import run_checks
 

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 
 from catalog.history.runs import Run
 
+_FORCE = "(?:add|crawl with) --force"
 _TONES = {
     "good": ("published", "live", "indexed"),
     "busy": ("queued", "running", "crawling", "publishing"),
@@ -77,6 +78,12 @@ def breakable(text: str) -> Markup:
     return Markup("<wbr>").join(re.split(r"(?<=[/?&])(?=[^/])", text))
 
 
+def without_flags(message: str) -> str:
+    """For a place that has a button of its own to overrule the guard."""
+    return re.sub(rf" If \w+ is intended, {_FORCE}\.", "", message)
+
+
 def prose(message: str) -> Markup:
-    """A message with its `commands` set as code."""
+    """A message with its `commands` set as code, and the button in place of the command's flag."""
+    message = re.sub(_FORCE, "use “Force a crawl” on the site's overview", message)
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))

@@ -1,8 +1,10 @@
 """The headers of every reply: security, caching, and which other origins may read it."""
 
 import secrets
+from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, request
+from werkzeug.routing import RequestRedirect
 
 from sites.settings.web import ANY_ORIGIN, WebSettings, origin_of
 from webui.serving.context import Context, current
@@ -26,6 +28,9 @@ def _add_headers(response: Response) -> Response:
     """A view's own Content-Security-Policy or Cache-Control stands."""
     context, headers = current(), response.headers
     headers.extend(ALWAYS)
+    if isinstance(request.routing_exception, RequestRedirect):
+        # Werkzeug adds a slash with a whole URL, whose scheme and port are not the visitor's behind a proxy.
+        response.location = urlsplit(request.routing_exception.new_url)._replace(scheme="", netloc="").geturl()
     is_page = response.mimetype == "text/html"
     headers.setdefault("Content-Security-Policy", _page_policy(context.config.web) if is_page else INERT)
     # No shared cache may keep a reply: the next visitor can have other roles, and a rollback must show at once.

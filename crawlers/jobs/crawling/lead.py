@@ -85,12 +85,14 @@ class Lead:
     def _close_sweep(self, lease: Lease, silent: list[str], *, all_is_well: bool) -> None:
         crawl, limit = self._crawl, self._crawl.frontier.limit
         sweeps = msgspec.structs.replace(crawl.earlier, latest=crawl.sweep, open_since=0, silent=silent)
+        crawl.run.silent = silent
         if not crawl.error:
             sweeps.finished, sweeps.moves, sweeps.limit = crawl.sweep, crawl.scope.moves, limit
             honest = {start for start, status in crawl.probes.items() if status in ("404", "410")}
             changed = crawl.probes.keys() if all_is_well or crawl.run.force else set()
             sweeps.honest = sorted((set(sweeps.honest) - changed) | honest)
             if limit:
+                crawl.run.limit = limit
                 crawl.run.note(f"The crawl ended at {limit}, with {len(crawl.frontier):,} URLs still waiting.")
             crawl.run.phase = "publishing"
             save_run(crawl.engine, crawl.run, refresh=False)

@@ -95,6 +95,7 @@ class Tally(msgspec.Struct):
             self.recent,
             self.recent_errors,
         )
+        run.kept, run.failure = self.kept, self.failure
         run.presets = sorted(self.software)
         skipped = (msgspec.structs.replace(each) for each in self.skipped.values() if each.urls > 0)
         run.skipped = sorted(skipped, key=lambda each: (-each.urls, each.shape))[:SHAPES_KEPT]

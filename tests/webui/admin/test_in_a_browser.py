@@ -3,11 +3,14 @@
 import contextlib
 import re
 import threading
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from catalog.history.insight import insight
+from catalog.history.runs import recent_runs
+from catalog.index.lease import Lease
 from tests.support.browser import serious_violations
 from tests.support.installation import Installation
 from tests.support.pages import prose
@@ -98,6 +101,43 @@ def test_from_the_first_login_to_a_rollback(tab, up):
     press(tab, "Roll back to this")
     see(tab.get_by_text("Visitors now search"))
     assert search(tab, up, "holiday") == ["Annual leave"]
+
+
+def test_a_site_that_is_added_while_the_schedule_queues_it_is_watched(tab, up, new_web):
+    (web := new_web()).add({"/": page("Welcome")})
+    tab.get_by_label("URL or folder").fill(web.url)
+    tab.get_by_label("Name").fill("raced")
+    with Lease(up.owner.engine, "raced", "queueing of a crawl", part="queue"):
+        tab.get_by_role("button", name="Add and crawl").click(no_wait_after=True)
+        eventually(lambda: "raced" in up.owner.config.sites)
+        time.sleep(1)  # for the form to come up against the lease
+    see(state(tab, "Published"))
+    assert len(recent_runs(up.owner.engine, "raced")) == 1
+    up.owner.site(web, "raced")
+
+
+def test_a_held_crawl_is_published_anyway_and_a_later_one_is_forced(tab, up, new_web):
+    (web := new_web()).add({f"/p{n}": page(prose(n)) for n in range(40)})
+    up.owner.site(web, "shrinking", schedule="never")
+    up.owner.crawl(name="shrinking")
+    for number in range(20, 40):
+        del web[f"/p{number}"]
+    assert up.owner.crawl(name="shrinking")["state"] == "held"
+    tab.reload()
+    see(tab.get_by_text("shrinking: The last crawl was held"))
+    assert serious_violations(tab) == [] and "--force" not in tab.content()
+    follow(tab, "Review it")
+    press(tab, "Publish anyway")
+    follow(tab, "Sites")
+    expect(tab.locator("tr", has_text="shrinking").locator(".pill")).to_have_text("Published")
+
+    for number in range(2, 20):
+        del web[f"/p{number}"]
+    follow(tab, "shrinking")
+    tab.locator("summary", has_text="Force a crawl").click()
+    press(tab, "Force a crawl")
+    see(state(tab, "Published"))
+    assert len(up.owner.urls("shrinking")) == 3
 
 
 def test_a_crawl_is_stopped(tab, up, new_web):

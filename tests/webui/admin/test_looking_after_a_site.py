@@ -39,7 +39,8 @@ def crawled(tmp_path_factory, module_engine):
 def test_the_library_and_the_history_show_the_runs(crawled):
     assert "main" in (row := text_of(crawled.admin.get("/admin/"), "tbody")) and "23 Held" in row
     history = crawled.admin.get(f"{SITE}/")
-    assert "The last run was held" in text_of(history) and text_of(history, "tbody .pill") == "Held Published"
+    assert "The last crawl was held" in text_of(history) and "--force" not in history.text
+    assert text_of(history, "tbody .pill") == "Held Published"
     assert "published, 24 fetched, 1 errors" in text_of(history, "svg title")
 
 
@@ -51,9 +52,11 @@ def test_a_held_generation_is_compared_published_and_rolled_back(crawled):
     assert f"{host}/p0" in text_of(changes, "section:nth-of-type(2) li").split()
     listed = admin.press(changes, "Publish anyway")
     assert len(crawled.urls()) == 13
+    assert "13 Published" in text_of(admin.get("/admin/"), "tbody")
     for _ in range(2):  # a double click
         admin.press(listed, "Roll back to this")
         assert len(crawled.urls()) == 23
+    assert text_of(admin.get(f"{SITE}/"), ".concern strong") == "The site is rolled back"
 
 
 def test_an_action_on_a_busy_site_says_so_and_changes_nothing(crawled):

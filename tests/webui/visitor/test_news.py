@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
-from catalog.history.news import latest_news
+from catalog.history.news import Feed, latest_news, save_feed
 from crawlers.fetching import news_feeds
 from tests.support.web import Response, file, page
 
@@ -69,8 +69,8 @@ def test_a_dead_feed_keeps_its_last_items(owner, set_web, web, caplog, monkeypat
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_whole_feed_with_mistakes_is_read(encoding):
-    sloppy = RSS[1:].replace("Undated", "Cats & dogs") + "Served from the cache"
-    assert len(news_feeds.read_feed(sloppy.encode(encoding), "https://zoo.example/rss", "text/xml")) == 3
+    sloppy = RSS[1:].replace("?>", f' encoding="{encoding}"?>').replace("Undated", "Cats & dogs") + "From the cache"
+    assert len(news_feeds.read_feed(sloppy.encode(encoding), "https://zoo.example/rss", "application/rss+xml")) == 3
 
 
 def rss(*items):
@@ -99,8 +99,8 @@ def test_items_of_a_feed_may_share_a_link_and_a_story_in_two_feeds_shows_once(ow
 def test_a_date_is_the_readers_day(browser, server, web, reader, days):
     dates = ["20 Mar 2024 02:00:00 GMT", "2024-03-15T07:00:00+09:00", "Sun, 10 Mar 2024 21:00:00 -0500", "2024-03-05"]
     web["/rss"] = rss(*((date, f"/{number}", date) for number, date in enumerate(dates)))
-    server.set_web(profiles={"default": {"news": f"{web.url}/rss"}})
-    news_feeds.refresh_news(server.owner.engine, server.owner.config)
+    server.set_web(profiles={"default": {"news": (url := f"{web.url}/rss")}})
+    save_feed(server.owner.engine, url, Feed(news_feeds.read_feed(web["/rss"].body, url, "text/xml")))
     with browser.new_context(locale="en", **reader) as context:
         tab = context.new_page()
         tab.goto(f"{server.url}/search")

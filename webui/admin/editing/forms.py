@@ -5,7 +5,7 @@ changes nothing, and an edit that was made to the file meanwhile is never overwr
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 from sites.config import Config, InvalidConfig, config_from, parse_toml, read_config_text
 from sites.editing import edit_config
 from sites.editing.toml import Changes, Key, changed, value_at
-from sites.errors import ConfigError
+from sites.errors import ConfigError, SiteseekError
 from sites.settings.base import Settings
 from sites.settings.web import WebSettings
 from webui.admin.editing.notations import TOML, Notation, bare, notation_for
@@ -93,6 +93,13 @@ class Form:
         except ConfigError as error:
             self._place(error)
             return None
+
+    def attempt(self, name: str, trial: Callable[[], object]) -> None:
+        """Try what a field names, and put a failure beside it."""
+        try:
+            trial()
+        except SiteseekError as error:
+            next(each for each in self.fields if each.name == name).errors.append(str(error))
 
     def _file(self) -> dict[str, Any]:
         file = parse_toml(read_config_text(self._path), self._path)

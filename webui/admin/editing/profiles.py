@@ -1,5 +1,7 @@
 """Profiles: their settings, a preview of the widget, and the snippet that embeds it."""
 
+from functools import partial
+
 from flask import Blueprint, abort, flash, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import escape
@@ -11,6 +13,7 @@ from webui.admin.editing.forms import Form
 from webui.admin.layout import page, see
 from webui.searches.lookups import Scope, declared_visible
 from webui.serving.context import current
+from webui.visitor.trials import OutOfReach, try_feeds, try_logo
 
 blueprint = Blueprint("profiles", __name__, url_prefix="/profiles")
 
@@ -38,7 +41,7 @@ def edit(name: str) -> ResponseReturnValue:
     _check(name)
     context, form = current(), Form(Profile, ("web", "profiles", name))
     mode = given if (given := request.args.get("mode", "")) in MODES else "inline"
-    if request.method == "POST" and form.save():
+    if request.method == "POST" and _works(form, name) and form.save():
         flash("Saved.")
         return see(".edit", name=name, mode=request.args.get("mode"))
     options = {"data-mode": mode} | ({} if name == DEFAULT_PROFILE else {"data-profile": name})
@@ -61,6 +64,24 @@ def remove(name: str) -> ResponseReturnValue:
     edit_config(current().config.path, {("web", "profiles", name): None})
     flash(f"The profile {name} is removed.")
     return see(".index")
+
+
+def _works(form: Form, name: str) -> bool:
+    """Only what is new is tried, so that a feed that is down today does not stand in the way of another change."""
+    if not (draft := form.preview()):
+        return False
+    old, new = _profiles()[name], draft.web.profiles.get(name, Profile())
+    form.attempt("news", lambda: try_feeds([url for url in new.news if url not in old.news]))
+    if new.logo and new.logo != old.logo:
+        form.attempt("logo", partial(_try_logo, new.logo))
+    return form.status == 200
+
+
+def _try_logo(logo: str) -> None:
+    try:
+        try_logo(logo)
+    except OutOfReach as error:
+        flash(f"{error} See whether the search page shows the logo.", "warn")
 
 
 def _profiles() -> dict[str, Profile]:

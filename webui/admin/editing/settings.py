@@ -12,6 +12,7 @@ from webui.admin.editing.forms import Form, is_table
 from webui.admin.layout import page, see, site_named
 from webui.admin.login.credentials import Vault
 from webui.serving.context import current
+from webui.visitor.trials import try_templates
 
 blueprint = Blueprint("settings", __name__)
 
@@ -44,10 +45,12 @@ def tuning(name: str) -> ResponseReturnValue:
 def of_installation(table: str) -> ResponseReturnValue:
     form = Form(TABLES.get(table) or abort(404), (table,))
     if request.method == "POST" and (draft := form.preview()):
+        if (templates := draft.web.templates) and templates != current().config.web.templates:
+            form.attempt("templates", lambda: try_templates(templates))
         # The password goes first, so that a folder that cannot take it does not lock the owner out.
         if draft.engine.data != current().config.engine.data:
             Vault(current().config).hand_to(Vault(draft))
-        if form.save():
+        if form.status == 200 and form.save():
             flash("Saved.")
             return see(".of_installation", table=table)
     return page("settings.html", table=table, about=Config.model_fields[table].description, form=form), form.status

@@ -8,6 +8,7 @@ from catalog.index.generations import live_generation, live_generations
 from catalog.index.lease import SiteBusy, holder_of
 from catalog.index.swap import remove_site
 from crawlers.jobs import queueing
+from crawlers.jobs.schedule import is_scheduled
 from sites.config import InvalidConfig
 from sites.editing import add_site, edit_config
 from sites.editing.adding import typed_start
@@ -15,6 +16,7 @@ from sites.editing.toml import Changes, Key
 from sites.errors import ConfigError, SiteseekError
 from webui.admin.formats import sentence
 from webui.admin.layout import page, see, site_named
+from webui.admin.sites import concerns
 from webui.serving.context import current
 
 blueprint = Blueprint("library", __name__)
@@ -90,8 +92,9 @@ def _library(errors: dict[str, str] | None = None) -> str:
     try:
         queueing.unfinished_runs(context.engine, context.config)
         live, runs, trouble = live_generations(context.engine), latest_runs(context.engine, shown), None
+        pressing = concerns.of_installation()
     except SiteseekError as error:
-        live, runs, trouble = {}, {}, str(error)
+        live, runs, trouble, pressing = {}, {}, str(error), []
     return page(
         "library.html",
         names=shown,
@@ -101,5 +104,7 @@ def _library(errors: dict[str, str] | None = None) -> str:
         number=number,
         last=last,
         trouble=trouble,
+        concerns=pressing,
+        awaits_a_run=not trouble and any(name not in runs and is_scheduled(sites[name]) for name in shown),
         errors=errors or {},
     )

@@ -12,6 +12,7 @@ from crawlers.jobs.status import site_status
 from crawlers.jobs.stopping import stop_crawl
 from sites.errors import SiteseekError
 from webui.admin.layout import page, see, site_named
+from webui.admin.sites import concerns
 from webui.serving.context import current
 
 blueprint = Blueprint("runs", __name__, url_prefix="/sites/<name>")
@@ -31,6 +32,7 @@ def history(name: str) -> ResponseReturnValue:
         name=name,
         site=site,
         status=status,
+        concerns=concerns.of_sites([name])[name],
         runs=status.runs[:most],
         has_more=len(status.runs) > most == RUNS_SHOWN,
         active=next(iter(active), None),
@@ -41,7 +43,8 @@ def history(name: str) -> ResponseReturnValue:
 @blueprint.post("/crawl")
 def crawl(name: str) -> ResponseReturnValue:
     site_named(name)
-    run = queueing.start_crawl(current().engine, current().config, name, full="full" in request.form)
+    full, force = "full" in request.form, "force" in request.args
+    run = queueing.start_crawl(current().engine, current().config, name, full=full, force=force)
     return see(".watch", name=name, run_id=run.id)
 
 
