@@ -20,6 +20,21 @@ def connect(settings: EngineSettings, *, start: bool = True) -> Engine:
     return LocalConnection(local)
 
 
+class VisitorsEngine:
+    """The connection of a process that answers visitors. It starts no engine, and waits for none that is busy."""
+
+    def __init__(self) -> None:
+        self._engine: Engine | None = None
+
+    def of(self, config: Config) -> Engine:
+        """A connection to the local engine follows it across restarts, so only new settings need a new one."""
+        engine = self._engine
+        if engine is None or engine.settings != config.engine:
+            engine = self._engine = connect(config.engine, start=False)
+            engine.patient = False
+        return engine
+
+
 def own_urls(config: Config) -> list[str]:
     """Siteseek's services, which no crawled page may reach. A run carries them: a job has no configuration."""
     web = f"http://127.0.0.1:{config.web.port}" if config.web.port else ""

@@ -38,6 +38,10 @@ class Loaded(NamedTuple):
     follows: str = ""  # as of its shelf. Empty while a newer version is being loaded
 
 
+class KeptElsewhere(Exception):
+    """The search needs a model, and must be made in the process that has them."""
+
+
 class _Site:
     def __init__(self) -> None:
         self.loaded: Loaded | None = None
@@ -50,6 +54,7 @@ _loader = ThreadPoolExecutor(1, "vectors")  # the only thread that touches the n
 _models: "LRUCache[tuple[Choice, str], Model]" = LRUCache(2)  # both, while sites move from one to the other
 _failed: TTLCache[tuple[Choice, str], bool] = TTLCache(8, RETRY_SECONDS)
 _lock = threading.Lock()
+kept_elsewhere = threading.Event()  # set in a process that helps a server, so that models and vectors are loaded once
 _sites: WeakKeyDictionary[Engine, dict[str, _Site]] = WeakKeyDictionary()
 
 
@@ -66,6 +71,8 @@ def spare_core() -> Iterator[bool]:
 
 def loaded(engine: Engine, settings: RankingSettings, sites: Collection[str]) -> dict[str, Loaded]:
     """For those of these sites that have vectors, and whose model is here. Nothing waits for a download."""
+    if kept_elsewhere.is_set():
+        raise KeptElsewhere
     began, found = time.monotonic(), {}
     for shelf, site in _requested(engine, settings, sites):
         patience = UPDATE_SECONDS if site.loaded else FIRST_SECONDS

@@ -82,6 +82,7 @@ class Results(msgspec.Struct, kw_only=True):
     seconds: float = 0
     notice: str | None = None  # for the visitor, when part of the query was past a limit and was left out
     readings: list[Reading] = []
+    provisional: bool = False  # meaning had to give way or lacked vectors, so the same search may soon do better
 
 
 class Suggestion(msgspec.Struct):

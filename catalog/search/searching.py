@@ -64,10 +64,19 @@ class _Search:
         self, corpus: Corpus, sites: Mapping[str, Site], request: SearchRequest, ranking: RankingSettings | None
     ) -> None:
         self.corpus, self.sites, self.request, self.ranking = corpus, sites, request, ranking
+        self._questions: list[Question] = []
 
     def answer(self, parsed: Parsed, tree: Node) -> Results:
-        tree = spelling.expand_fuzzy(self.corpus, tree)
-        question = Question(self.corpus, self.sites, parsed, tree, self.ranking)
+        results = self._first_that_finds(parsed, spelling.expand_fuzzy(self.corpus, tree))
+        results.provisional = any(question.is_provisional for question in self._questions)
+        return results
+
+    def _question(self, parsed: Parsed, tree: Node) -> Question:
+        self._questions.append(Question(self.corpus, self.sites, parsed, tree, self.ranking))
+        return self._questions[-1]
+
+    def _first_that_finds(self, parsed: Parsed, tree: Node) -> Results:
+        question = self._question(parsed, tree)
         exact = self._run("all", tree, question)
         if self.request.as_typed:
             return exact
@@ -102,7 +111,7 @@ class _Search:
         if not mended.tree:
             return None
         tree = spelling.expand_fuzzy(self.corpus, mended.tree)
-        question = Question(self.corpus, self.sites, mended, tree, self.ranking)
+        question = self._question(mended, tree)
         if question.is_sentence and not needs_correction(self.corpus, question, typed, tree):
             return None
         results = self._run("corrected", tree, question)

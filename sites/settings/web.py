@@ -107,6 +107,9 @@ class WebSettings(Settings):
     host: str = Field("127.0.0.1", min_length=1, description='The address to listen on; "0.0.0.0" is every one.')
     port: int = Field(8080, ge=0, le=65535, description="The port to listen on.")
     threads: int = Field(8, ge=1, le=256, description="Requests that are answered at once.")
+    processes: int | None = Field(
+        None, ge=1, le=64, description="The most that search at once, under load. Default: one for each core, up to 8."
+    )
     public_url: Annotated[WebUrl, AfterValidator(_check_public_url)] | None = Field(
         None, description='Where visitors reach the pages through a proxy, path included: "https://example.org/find".'
     )

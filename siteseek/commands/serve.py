@@ -47,6 +47,7 @@ def command(
     stop = threading.Event()
     for chore in (keep_news_fresh, service.refresher.watch, keep_vectors, keep_warm):
         threading.Thread(target=chore, args=(lambda: service.config, service.engine, stop), daemon=True).start()
+    threading.Thread(target=service.searchers.run, args=(stop,), daemon=True).start()
     if os.environ.get(PUSH_TOKEN):  # so that the first request is as quick as the others
         service.refresher.wake()
     say(f"Search page: {web.public_url or server.url_of(listener)}/search")

@@ -1,5 +1,6 @@
 """Every read of the index on a visitor's behalf: pages, API, feed and assistants all come through here."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -10,7 +11,7 @@ from catalog.engine.client import Engine, EngineError
 from catalog.history.news import NewsItem, latest_news
 from catalog.index.door import View, visible_generations, without_hidden
 from catalog.index.generations import admits, live_generations
-from catalog.search import page_text, search, suggest
+from catalog.search import page_text, suggest
 from catalog.search.model import PageText, Results, SearchRequest, Suggestion
 from sites.config import Config
 from sites.errors import SiteseekError
@@ -69,7 +70,8 @@ def run_search(scope: Scope, request: SearchRequest, *, site_facet: bool = False
         asked = request
         if site_facet and scope.sites:
             asked = msgspec.structs.replace(request, chosen=request.chosen | {"site": list(chosen)})
-        return Answer(search(engine, scope.config.sites, searched, asked, scope.config.ranking), searched, True)
+        search = functools.partial(scope.service.searchers.search, engine, scope.config, searched, asked)
+        return Answer(scope.service.repeats.answer(scope.config, searched, asked, search), searched, True)
 
     return read(scope, work)
 

@@ -4,7 +4,9 @@ import logging
 from pathlib import Path
 
 from catalog.engine.client import Engine
-from catalog.engine.connect import connect
+from catalog.engine.connect import VisitorsEngine
+from catalog.search.throughput.repeats import Repeats
+from catalog.search.throughput.searchers import Searchers
 from crawlers.refreshing.indexnow import IndexNow
 from crawlers.refreshing.waking import Helper
 from sites.config import Config, load_config
@@ -18,7 +20,8 @@ class Service:
 
     def __init__(self, path: Path | None = None) -> None:
         self._file = Follower(load_config(path), log.error)
-        self._engine: Engine | None = None
+        self._engine = VisitorsEngine()
+        self.searchers, self.repeats = Searchers(), Repeats()
         self.refresher, self.indexnow = Helper(self.config.path), IndexNow()
 
     @property
@@ -27,9 +30,4 @@ class Service:
         return self._file.current()
 
     def engine(self, config: Config) -> Engine:
-        """A connection to the local engine follows it across restarts, so only new settings need a new one."""
-        engine = self._engine
-        if engine is None or engine.settings != config.engine:
-            engine = self._engine = connect(config.engine, start=False)
-            engine.patient = False
-        return engine
+        return self._engine.of(config)

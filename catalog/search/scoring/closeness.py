@@ -36,7 +36,10 @@ class Candidate(NamedTuple):
 
 
 class Closeness:
-    def __init__(self, compared: Mapping[str, "Comparison"], candidates: list[Candidate], least: float) -> None:
+    def __init__(
+        self, compared: Mapping[str, "Comparison"], candidates: list[Candidate], least: float, is_whole: bool
+    ) -> None:
+        self.is_whole = is_whole  # every site had its vectors, and they were up to date
         self.compared, self.best = compared, candidates[0].closeness
         base = max(self.best - DEPTH, candidates[CANDIDATES].closeness if len(candidates) > CANDIDATES else 0)
         close = [each for each in candidates[:CANDIDATES] if each.closeness > base]
@@ -74,7 +77,7 @@ def measure(
             break
     chance = CHANCE_START + CHANCE_GROWTH * math.log(sum(len(each.table.spans) for each in loaded.values()))
     least = max(CHANCE_LEAST, min(chance, CHANCE_MOST) * (KEYWORDS_SHARE if brief else 1))
-    return Closeness(compared, passed, least) if passed else None
+    return Closeness(compared, passed, least, not behind and len(loaded) == len(corpus.generations)) if passed else None
 
 
 def _through_the_door(

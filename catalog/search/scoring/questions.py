@@ -46,6 +46,7 @@ class Question:
         self._text = parsed.text.strip() if self._is_bare else " ".join(word.text for word in typed)
         site = sites[next(iter(corpus.generations))]
         marked = wanted_words(rewriting.mark_stop_words(all_of(*typed), site, corpus.main_analyzers(1)))
+        self.is_provisional = False  # its closeness was wanted, and not all of it could be had
         self.telling = [word for word in marked if not word.optional_in]
         self.is_sentence = self._is_bare and is_sentence(marked) and len(self.telling) > 1
         self.asks = bool(typed) and (
@@ -62,7 +63,9 @@ class Question:
         if not settings or not settings.meaning or all(_is_name(word) for word in self.telling):
             return None
         limits = matching(all_of(*self._limits), corpus.main_analyzers(4)) if self._limits else None
-        return measure(corpus, settings, self._text, limits, brief=not self.asks and len(self.telling) < SENTENCE)
+        found = measure(corpus, settings, self._text, limits, brief=not self.asks and len(self.telling) < SENTENCE)
+        self.is_provisional = not (found and found.is_whole)
+        return found
 
     def is_matched_by_chance(self, pages: int) -> bool:
         """Of the pages with all the words, none of the best has them together; and the very best page lacks one."""

@@ -1,9 +1,13 @@
 import contextlib
 
+import psutil
 import pytest
 
 from catalog.content import Block
+from catalog.index.door import visible_generations
 from catalog.meaning import memory
+from catalog.search.model import SearchRequest
+from catalog.search.throughput.searchers import _Searcher
 from tests.support.meaning import BASE, Town, services
 from tests.support.serving import entry
 
@@ -102,7 +106,9 @@ def test_when_every_core_is_taken_words_alone_count(council):
         while stack.enter_context(memory.spare_core()):
             pass
         assert council.names(QUESTION) == ["canteen", "intrusion"]
+        assert council.search(QUESTION).provisional
     assert council.names(QUESTION) == ["intrusion", "canteen"]
+    assert not council.search(QUESTION).provisional
 
 
 def test_the_owners_settings_outweigh_it(town):
@@ -145,3 +151,14 @@ def test_a_question_finds_a_page_in_another_language_once_a_site_has_one(town):
         ("dog tax", "hunde"),
     ]:
         assert town.names(question)[0] == name
+
+
+def test_a_helping_process_leaves_questions_to_the_server_and_loads_no_model(council):
+    config, searcher = council.config, _Searcher()
+    views = visible_generations(council.engine, config.sites, None)
+    try:
+        assert searcher.ask(config, views, SearchRequest(query=QUESTION)) is None
+        assert searcher.ask(config, views, SearchRequest(query="canteen")).total
+        assert not any("onnxruntime" in each.path for each in psutil.Process(searcher._process.pid).memory_maps())
+    finally:
+        searcher.end()
