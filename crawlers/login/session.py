@@ -1,10 +1,15 @@
 """Keep a crawl logged in."""
 
 import asyncio
+import contextlib
 import time
+from collections.abc import MutableMapping
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from cachetools import TTLCache
 from scrapy import Request
+from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
 from crawlers.browser.reach import reach_of
@@ -15,12 +20,25 @@ from crawlers.login.gate import Gate
 from crawlers.login.steps import Attempt
 from crawlers.middlewares.cookies import CookiesMiddleware
 from pipelines.reading.fetched import Refusal
+from sites.errors import SiteseekError
 from sites.site import Site
 
 PAUSES = (0.5, 2.0)  # before trying again when the site is in trouble. A refusal is final: accounts get locked
 MAX_CANDIDATES, CANDIDATES_AT_ONCE = 200, 3
 # Until a witness is known, only a new login can tell an expired one from a forbidden page. Those are rationed.
 FREE_RENEWALS, RENEWAL_SECONDS = 2, 60
+KEPT_SECONDS, REFUSED_SECONDS = 8 * 3600, 15 * 60
+
+
+class _Kept(NamedTuple):
+    credentials: Credentials
+    gate: Gate
+    witness: str
+
+
+# The server refreshes pages in one process, batch after batch. These spare each batch a login of its own.
+_kept: MutableMapping[str, _Kept] = TTLCache(1000, KEPT_SECONDS)
+_refused: MutableMapping[str, str] = TTLCache(1000, REFUSED_SECONDS)
 
 
 class Session:
@@ -37,6 +55,7 @@ class Session:
         self._logged_in_at = 0.0
         self._failure: Exception | None = None
         self._turn = asyncio.Lock()
+        self._key = site.model_dump_json()
 
     @property
     def is_ready(self) -> bool:
@@ -45,8 +64,19 @@ class Session:
     async def open(self) -> None:
         """Log in if that has not happened yet, and wait for a renewal that is under way."""
         async with self._turn:
-            if self._failure or not self._logins:
+            if self._failure or not (self._logins or await self._resume()):
                 await self._log_in()
+
+    async def _resume(self) -> bool:
+        """Go on with this process's earlier login, if its witness still opens."""
+        if not (kept := _kept.pop(self._key, None)):
+            return False
+        with contextlib.suppress(DownloadFailedError, Refusal):
+            response = await self._get(kept.witness, kept.credentials)
+            if response.status == 200 and not kept.gate.sign(response):
+                self._cookies.credentials, self.gate, self.witness = kept
+                self._logins += 1
+        return bool(self._logins)
 
     def opened(self, url: str) -> None:
         if not self.witness:
@@ -116,12 +146,18 @@ class Session:
         self.witness = self.witness or attempt.witness
 
     async def _attempt(self) -> Attempt:
+        if refusal := _refused.get(self._key):
+            raise SiteseekError(
+                f"{refusal} To spare the account, it is tried only every {REFUSED_SECONDS // 60} minutes."
+            )
         pauses = iter(PAUSES)
         while True:
             attempt = Attempt(self._site, self._client, self.gate, lambda: reach_of(self._cookies.crawl), self.witness)
             try:
                 await attempt.run()
             except LoginFailed as error:
+                if not error.passing:
+                    _refused[self._key] = str(error)
                 if not error.passing or (pause := next(pauses, None)) is None:
                     raise
                 await asyncio.sleep(pause)
@@ -129,4 +165,6 @@ class Session:
                 return attempt
 
     async def close(self) -> None:
+        if self._logins and self.witness and not self._failure:
+            _kept[self._key] = _Kept(self._cookies.credentials, self.gate, self.witness)
         await self._client.close()

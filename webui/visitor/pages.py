@@ -112,6 +112,8 @@ def _replace_session(response: Response) -> Response:
     if request.endpoint == "pages.session" and request.method == "POST":
         token, expires = g.get("accepted", ("", 0))
         set_cookie(response, TOKEN_COOKIE, token, expires=datetime.fromtimestamp(expires, UTC))
+        if signed_in := current().sign_in:
+            sign_ins.SignIns(current().config).end(signed_in.key)
         if current().config.sso.issuer:
             set_cookie(response, sign_ins.COOKIE, "")
         response.headers["Cache-Control"] = "private, no-store"

@@ -1,6 +1,7 @@
 """Signing in at a real provider, without a browser. Every request goes to the other of two applications."""
 
 import itertools
+import json
 import time
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
@@ -10,13 +11,16 @@ from selectolax.lexbor import LexborHTMLParser
 
 from sites.config import InvalidConfig
 from sites.errors import SiteseekError
+from sites.settings.sso import DISCOVERY_PATH, SsoSettings
 from tests.support import oidc
 from tests.support.admin import Admin, text_of, with_password
+from tests.support.certificates import signed_by_an_authority
 from tests.support.members import PASSWORD
 from tests.support.serving import bearer, refusing_url, token
+from tests.support.web import file
 from webui import create_app
 from webui.identity.sso.claims import values_of
-from webui.identity.sso.provider import ProviderError, provider_for
+from webui.identity.sso.provider import Provider, ProviderError, provider_for
 from webui.identity.sso.trial import try_provider
 
 HERE = "http://localhost"
@@ -227,6 +231,18 @@ def test_check_names_what_is_wrong(owner, provider, set_sso, set_web, monkeypatc
     assert "describes no provider" in problem()
     set_sso(issuer=provider.url.replace("127.0.0.1", "localhost"))
     assert f'calls itself "{provider.url}"' in problem()
+
+
+def test_the_providers_certificate_is_verified_against_the_owners_authority(new_web, tmp_path):
+    web = new_web(tls=signed_by_an_authority(tmp_path))
+    described = {"issuer": web.url + "/", **dict.fromkeys(["authorization_endpoint", "jwks_uri"], web.url)}
+    web[DISCOVERY_PATH] = lambda seen: file(json.dumps(described))
+    keys = {"issuer": web.url + DISCOVERY_PATH, "client_id": "a"}
+    with pytest.raises(ProviderError, match=r"set sso\.ca_file"):
+        Provider(SsoSettings(**keys))
+    described["token_endpoint"] = "http://login.example/token"
+    with pytest.raises(ProviderError, match="token_endpoint is not an https"):
+        Provider(SsoSettings(**keys, ca_file=tmp_path / "authority.pem"))
 
 
 @pytest.mark.parametrize(
