@@ -118,7 +118,7 @@ class Folding:
         inventory = self._inventory
         copies, urls = Copies(inventory.resolve, inventory.key), {key: inventory.url_of(key) for key in pages}
         for key, url in urls.items():
-            copies.observe(key, url, inventory.text(key))
+            copies.observe(key, url, inventory.text(key), is_alone=len(urls) == 1)
         folds = copies.folds(inventory.text, self._age)
         aliases = defaultdict(list)
         for key in family:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from catalog.content import Content
 from pipelines.publishing.model.copies.exact import Fold, Load, Preference, is_foreign, preference
-from pipelines.publishing.model.copies.wording import is_comparable, steady_sentences, steady_title, words
+from pipelines.publishing.model.copies.wording import is_comparable, longest_sentence, steady_sentences, steady_title, words
 
 # The share of a page's text that may be missing from its near duplicate.
 MAX_EXTRA = 0.1
@@ -67,8 +67,8 @@ def group_of(content: Content) -> str:
 
 
 def cue_of(content: Content) -> str:
-    """Equal for near duplicates too, and it parts pages that share a title. It costs far more."""
-    return _digest(_longest(steady_sentences(content))).hex()
+    """Equal for near duplicates too, and it parts pages that share a title."""
+    return _digest(longest_sentence(content)).hex()
 
 
 def _longest(sentences: list[str]) -> str:

@@ -72,6 +72,20 @@ def steady_sentences(content: Content) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def longest_sentence(content: Content) -> str:
+    """Of the steady ones, without any clock reading. Only the few blocks that could hold it are read."""
+    longest = ""
+    for text in sorted([block.text for block in content.blocks], key=len, reverse=True):
+        if len(text) < len(longest):
+            break
+        found = (
+            _without_label(_BARE_STAMP.sub("", sentence)) if sentence.count(":") > 1 else sentence
+            for sentence in _sentences(text)
+        )
+        longest = max(sorted([longest, *found]), key=len)
+    return longest
+
+
 def is_comparable(content: Content) -> bool:
     """Whether the text can show that two files are one. A scanner's stamp on pages that were not read cannot."""
     if not content.note:

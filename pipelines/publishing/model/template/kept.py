@@ -8,6 +8,7 @@ from catalog.content import Content
 from pipelines.publishing.model.keeping.ledgers import Ledger
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.template import Layout, Split, Template, TemplateLearner, line_hash, titles_of
+from pipelines.publishing.model.template.split import Dropped
 
 # A line that the layout does not know, at either end of this many changed pages, may belong to a new template.
 NEW_TEMPLATE = 20
@@ -36,7 +37,7 @@ class KeptTemplate:
     def learned(self) -> Template:
         layout = self._tables.settled("layout", Layout, lambda: self._learner.layout(self._titles))
         self._lines, self._learner = layout.lines, TemplateLearner()
-        return Template(layout, self._titles)
+        return Template(layout, self._titles, self._tables.scratch(Dropped))
 
     def watch(self, key: str, split: Split, findable_before: list[str]) -> None:
         """A shared line is findable on one page, and the whole site must say which when that page loses it."""

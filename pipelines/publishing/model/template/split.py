@@ -4,10 +4,12 @@ import functools
 from collections import defaultdict
 from collections.abc import Collection, Container
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 
 from catalog.content import Block, Content
+from pipelines.publishing.model.keeping.tables import Table
 from pipelines.publishing.model.template.controls import Controls, forms_in
 from pipelines.publishing.model.template.lines import NEARLY_ALL, RECURRING, Lines
 from pipelines.publishing.model.template.places import Place, Places
@@ -20,6 +22,11 @@ _LIST = 5
 
 # Mostly lines of the template are hashed here, and they come again on every page.
 _hash = functools.lru_cache(4096)(line_hash)
+
+
+class Dropped(NamedTuple):
+    positions: set[int]
+    findable: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +46,9 @@ class Layout(msgspec.Struct):
 
 
 class Template:
-    def __init__(self, layout: Layout, titles: Container[int]) -> None:
-        self.layout, self.titles = layout, titles
+    def __init__(self, layout: Layout, titles: Container[int], known: Table[Dropped] | None = None) -> None:
+        """`known` is room for what it has found, by key, for a caller whose pages do not change."""
+        self.layout, self.titles, self._known = layout, titles, known
         self._lines = layout.lines
         self._places = Places(layout.marks)
         self._template_places = layout.template_places
@@ -51,7 +59,16 @@ class Template:
         blocks = content.blocks
         if content.type != "html":
             return Split(blocks, frozenset(), [])
-        dropped = self._in_template_places(blocks)
+        if not (found := self._known and self._known.get(key)):
+            found = self._dropped(key, url, content)
+            if self._known:
+                self._known[key] = found
+        dropped, findable = found
+        kept = [block for n, block in enumerate(blocks) if n not in dropped]
+        return Split(self.layout.controls.without_endings(kept, content), dropped, findable)
+
+    def _dropped(self, key: str, url: str, content: Content) -> Dropped:
+        dropped = self._in_template_places(blocks := content.blocks)
         dropped |= self.layout.controls.links_in(blocks, dropped, self._places)
         dropped |= forms_in(blocks, dropped, self._repeats)
         fixed = self._lines.fixed(edition_of(url, content))
@@ -62,8 +79,7 @@ class Template:
             common = {n for n in dropped if _hash(blocks[n].text) in fixed}
             dropped = next(lines for lines in (repeated, common, set()) if len(lines) < len(blocks) or not lines)
         findable = dict.fromkeys(blocks[n].text for n in sorted(dropped) if self._is_at_home(blocks[n], key))
-        kept = [block for n, block in enumerate(blocks) if n not in dropped]
-        return Split(self.layout.controls.without_endings(kept, content), dropped, list(findable))
+        return Dropped(dropped, list(findable))
 
     def _find_template_place(self, container: str) -> Place:
         """The template place that holds a container, or ()."""
