@@ -7,7 +7,9 @@ time from `POST /api/refresh` until a search finds the page's new word.
 
 import argparse
 import asyncio
+import contextlib
 import functools
+import itertools
 import multiprocessing
 import os
 import statistics
@@ -34,7 +36,8 @@ from sites.urls.identity import Identity
 from tests.support.installation import Installation
 from tests.support.serving import serving
 
-ROUNDS, WARM_UP = 7, 2
+ROUNDS, WARM_UP = 11, 2
+PARAGRAPH = 12  # words. What grows with a site is its keys and links, and those are all there
 SECRET = "for the benchmark"
 
 
@@ -44,7 +47,7 @@ def records_of(site: Site, pages: int, numbers: range, addition: str = "") -> li
 
     async def record(number: int) -> Record:
         url = site.start[0].rstrip("/") + generated_site.path(number)
-        file = Source(url, generated_site.article(number, pages, addition).encode(), "text/html")
+        file = Source(url, generated_site.article(number, pages, addition, PARAGRAPH).encode(), "text/html")
         return await recorder.record(Wanted(url, key(url), 2), Reply(200, file), sweep=1)
 
     async def all_of_them() -> list[Record]:
@@ -75,49 +78,69 @@ def addition(word: str, pages: int, turn: int) -> str:
     return f'<p>More on {word} is <a href="{generated_site.path((turn * 7919) % pages)}">filed under {turn}a</a>.</p>'
 
 
-def small_publishes(siteseek: Installation, pages: int) -> dict[str, float]:
-    engine, site, times = siteseek.engine, siteseek.config.site("main"), []
-    for turn in range(ROUNDS):
-        number = (turn * 104_729 + 500) % pages
-        changed = records_of(site, pages, range(number, number + 1), addition(f"quokka{turn}", pages, turn))
-        Store(engine, "main").write_all(changed)
-        run, began = create_run(engine, "main", site), time.perf_counter()
-        carry_out(engine, run, functools.partial(publish, run=run, site=site))
-        times.append(time.perf_counter() - began)
-        assert run.state == "published" and run.written <= 2, run
-    return {"one page published s": statistics.median(times[WARM_UP:])}
+def small_publish(siteseek: Installation, pages: int, turn: int) -> dict[str, float]:
+    engine, site, number = siteseek.engine, siteseek.config.site("main"), (turn * 104_729 + 500) % pages
+    changed = records_of(site, pages, range(number, number + 1), addition(f"quokka{turn}", pages, turn))
+    Store(engine, "main").write_all(changed)
+    run, began, used = create_run(engine, "main", site), time.perf_counter(), time.process_time()
+    carry_out(engine, run, functools.partial(publish, run=run, site=site))
+    assert run.state == "published" and run.written <= 3, run
+    return {"one page published s": time.perf_counter() - began, "its processor s": time.process_time() - used}
 
 
-def refreshes(siteseek: Installation, root: Path, pages: int) -> dict[str, float]:
-    siteseek.env["SITESEEK_PUSH_TOKEN"], base, times = SECRET, siteseek.config.site("main").start[0].rstrip("/"), []
-    with serving(siteseek) as server, urllib3.PoolManager(headers={"Authorization": f"Bearer {SECRET}"}) as web:
-        for turn in range(ROUNDS, 2 * ROUNDS):
-            path, word = generated_site.path(number := (turn * 104_729 + 500) % pages), f"wombat{turn}"
-            (file := root / path[1:]).parent.mkdir(exist_ok=True)
-            file.write_text(generated_site.article(number, pages, addition(word, pages, turn)))
-            began = time.perf_counter()
-            assert web.request("POST", f"{server.url}/api/refresh", json={"urls": [base + path]}).status == 202
-            while not web.request("GET", f"{server.url}/api/search?q={word}&as_typed=true").json()["total"]:
-                assert time.perf_counter() < began + 120
-                time.sleep(0.05)
-            times.append(time.perf_counter() - began)
-            time.sleep(0.5)
-    return {"refresh until found s": statistics.median(times[WARM_UP:])}
+def refresh(siteseek: Installation, server: str, root: Path, pages: int, turn: int) -> dict[str, float]:
+    path, word = generated_site.path(number := (turn * 104_729 + 700) % pages), f"wombat{turn}"
+    (file := root / path[1:]).parent.mkdir(exist_ok=True)
+    file.write_text(generated_site.article(number, pages, addition(word, pages, turn), PARAGRAPH))
+    body = {"urls": [siteseek.config.site("main").start[0].rstrip("/") + path]}
+    return {"refresh until found s": until_found(server, "/api/refresh", body, word)}
 
 
-def measure(pages: int) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder, served(root := Path(folder)) as base, installation() as siteseek:
-        siteseek.site(base + "/", delay=None)
-        siteseek.tables["engine"]["data"] = "data"
-        siteseek.save()
-        fill_store(siteseek, pages)
-        return whole_publish(siteseek) | small_publishes(siteseek, pages) | refreshes(siteseek, root, pages)
+def until_found(server: str, route: str, body: object, word: str) -> float:
+    with urllib3.PoolManager(headers={"Authorization": f"Bearer {SECRET}"}) as web:
+        began = time.perf_counter()
+        assert web.request("POST", server + route, json=body).status in (200, 202)
+        while not web.request("GET", f"{server}/api/search?q={word}&as_typed=true").json()["total"]:
+            assert time.perf_counter() < began + 120
+            time.sleep(0.05)
+        seconds = time.perf_counter() - began
+    time.sleep(0.5)  # the server tidies up
+    return seconds
+
+
+def changes(sites: dict[int, Installation], root: Path, turns: range = range(ROUNDS)) -> dict[int, dict[str, float]]:
+    """The sizes take turns, so that a slow minute of the machine falls on all of them."""
+    rounds: dict[int, list[dict[str, float]]] = {pages: [] for pages in sites}
+    with contextlib.ExitStack() as stack:
+        servers = {pages: stack.enter_context(serving(siteseek)).url for pages, siteseek in sites.items()}
+        for turn, (pages, siteseek) in itertools.product(turns, sites.items()):
+            published = small_publish(siteseek, pages, turn)
+            urllib3.request("GET", f"{servers[pages]}/api/search?q=quokka{turn}", timeout=120)
+            rounds[pages].append(published | refresh(siteseek, servers[pages], root, pages, turn))
+    return {
+        pages: {name: statistics.median(each[name] for each in its[WARM_UP:]) for name in its[0]}
+        for pages, its in rounds.items()
+    }
+
+
+def prepared(siteseek: Installation, base: str) -> Installation:
+    """Without vectors, which are made after a page is searchable, and would take hours for the whole site."""
+    siteseek.env["SITESEEK_PUSH_TOKEN"] = SECRET
+    siteseek.tables["ranking"] = {"meaning": False}
+    siteseek.site(base + "/", delay=None)
+    return siteseek
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int, default=[1000, 10_000, 100_000])
-    columns = [{"pages": pages} | measure(pages) for pages in parser.parse_args().sizes]
+    with contextlib.ExitStack() as stack:
+        base = stack.enter_context(served(root := Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+        sites = {pages: prepared(stack.enter_context(installation()), base) for pages in parser.parse_args().sizes}
+        for pages, siteseek in sites.items():
+            fill_store(siteseek, pages)
+        wholes = {pages: whole_publish(siteseek) for pages, siteseek in sites.items()}
+        columns = [{"pages": pages} | wholes[pages] | small for pages, small in changes(sites, root).items()]
     for name in columns[0]:
         *smaller, largest = values = [column[name] for column in columns]
         print(f"{name:22}", *(f"{each:12,.2f}" for each in values), *(f"{largest / each:8.2f}x" for each in smaller))

@@ -42,11 +42,14 @@ def _frame(heading: str, body: str, sidebar: str = "") -> str:
     )
 
 
-def article(number: int, pages: int, addition: str = "") -> str:
+def article(number: int, pages: int, addition: str = "", paragraph: int = 45) -> str:
+    """`paragraph` is the number of words in each of its eight."""
     chance = random.Random(number)
     body = "".join(
         f'<h2 id="part-{part}">{words(chance, 3).capitalize()}</h2>'
-        + "".join(f"<p>{words(chance, 45).capitalize()}. {_link(chance.randrange(pages))}.</p>" for _ in range(2))
+        + "".join(
+            f"<p>{words(chance, paragraph).capitalize()}. {_link(chance.randrange(pages))}.</p>" for _ in range(2)
+        )
         for part in range(4)
     )
     neighbours = range(max(number - 3, 0), min(number + 4, pages))

@@ -14,7 +14,13 @@ from typing import NamedTuple
 
 from catalog.content import Content
 from pipelines.publishing.model.copies.exact import Fold, Load, Preference, is_foreign, preference
-from pipelines.publishing.model.copies.wording import is_comparable, longest_sentence, steady_sentences, steady_title, words
+from pipelines.publishing.model.copies.wording import (
+    is_comparable,
+    longest_sentence,
+    steady_sentences,
+    steady_title,
+    words,
+)
 
 # The share of a page's text that may be missing from its near duplicate.
 MAX_EXTRA = 0.1
