@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+import msgspec
+
 from catalog.engine.client import Engine
 from catalog.engine.connect import own_urls
 from catalog.history.runs import Run
@@ -17,7 +19,8 @@ class Errand(Crawl):
         run = Run(id="", site=name, settings=settings, force=force, created=datetime.now(UTC))
         run.own_urls = own_urls(config)
         super().__init__(engine, run)
-        self.earlier = self.store.sweeps()
+        # It resumes no crawl: a page that one has just fetched may have changed since.
+        self.earlier = msgspec.structs.replace(self.store.sweeps(), open_since=0)
         for start, target in self.earlier.moves:
             self.scope.follow_start(start, target)
 
