@@ -23,6 +23,7 @@ class Visit(Wanted):
     is_named: bool = False  # robots.txt names it, or a sitemap that leads here, so it may be on another host
     is_like_file: bool = False  # named like an image or a script, and wanted only if a page is served
     via_type: str = ""  # the parent's, such as "html" or "sitemap"
+    via_hash: str = ""  # of the parent's content
     software: str = ""  # that the parent was made with, as presets name it
 
     # See crawlers.frontier.fruitless

@@ -51,6 +51,7 @@ class IdentityMiddleware(FindingMiddleware):
     def _follow_links(self, visit: Visit, record: Record) -> None:
         def visit_to(url: str, key: str, depth: int, **more: Any) -> Visit:
             more |= {"software": record.software, "via_type": record.type, "trail": visit.trail}
+            more["via_hash"] = record.content_hash
             return Visit(url, key, depth, visit.key, visit.url, record.barren > 0, **more)
 
         folders: set[str] | None = None

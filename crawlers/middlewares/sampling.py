@@ -54,7 +54,7 @@ class SamplingMiddleware(Component):
             return True
         if visit.via_type == "sitemap" and not visit.is_like_file:
             return True
-        was_page = visit.prior and visit.prior.outcome == "indexed"
+        was_page = visit.prior and visit.prior.outcome == "indexed" and not _is_permalink(visit, visit.prior)
         is_listed = hash(visit.url) in self._listed and not visit.is_like_file
         may_skip = not (was_page or visit.tried or visit.revived_from or is_listed)
         if may_skip and visit.software and (rule := denied_by_software(visit.software, visit.url)):
@@ -123,7 +123,8 @@ class SamplingMiddleware(Component):
             self._shapes.vouch(record.links)
         if visit.shape and len(visit.trail) < MAX_TRAIL and all(visit.shape != shape for shape, _ in visit.trail):
             visit.trail = [*visit.trail, (visit.shape, "")]
-        if record.kind == "page" and record.outcome == "indexed":
+        is_permalink = _is_permalink(visit, record)
+        if record.kind == "page" and record.outcome == "indexed" and not is_permalink:
             own = [visit.shape] if visit.shape else shapes_of(visit.url)
             steps = [*visit.trail, *((shape, "") for shape in own)]
             must_be_heard = sum(self._shapes.credit(shape, link) for shape, link in steps)
@@ -131,7 +132,7 @@ class SamplingMiddleware(Component):
             if must_be_heard and self.crawl.member:
                 await asyncio.sleep(HEARING_SECONDS)  # or this visit might be the crawl's last
         links = chain(record.links, record.listings) if finding.follow else ()
-        return self._shapes.observe(visit, links, is_evidence=self._is_evidence(visit, record))
+        return self._shapes.observe(visit, links, is_evidence=is_permalink or self._is_evidence(visit, record))
 
     def _is_evidence(self, visit: Visit, record: Record) -> bool:
         """That one URL is missing, is failing or is another name of some page says nothing of the next."""
@@ -153,6 +154,14 @@ class SamplingMiddleware(Component):
             trail = [step for step in visit.trail if step[1]]
             again = replace(visit, skipped_as="", revived_from=visit.skipped_as, trail=trail, spare=None)
             self.crawl.frontier.offer(again)
+
+
+def _is_permalink(visit: Visit, record: Record) -> bool:
+    """The linking page over again, under a number of its own, as of a post in a thread. Page 1 of a pager is not."""
+    if not record.content_hash or record.content_hash != visit.via_hash:
+        return False
+    view = view_of(visit.url, visit.via)
+    return view is not None and any(number not in ("0", "1") for number in view.numbers)
 
 
 def _keep_links(prior: Record | None, record: Record) -> None:

@@ -49,6 +49,23 @@ def test_views_that_yield_nothing_are_sampled_skipped_and_explained(siteseek, we
     assert asked(web, "view=history") == len(NAMES)
 
 
+def test_permalinks_that_repeat_their_page_are_skipped_and_a_late_second_page_is_not(siteseek, web):
+    def views(number, name):
+        return anchors(f"/post/{name}?reply={100 + number}", f"/post/{name}?page={2 if name == NAMES[-1] else 1}")
+
+    articles = add_articles(web, views)
+    for number, name in enumerate(NAMES):
+        web[f"/post/{name}?reply={100 + number}"] = web[f"/post/{name}?page=1"] = web[f"/post/{name}"]
+    web[second := f"/post/{NAMES[-1]}?page=2"] = page("The rest of a long thread", title="Later replies")
+    siteseek.site(web)
+
+    for _ in range(2):
+        web.seen.clear()
+        siteseek.crawl()
+        assert siteseek.paths(web) == articles | {second}
+        assert 12 <= asked(web, "?reply=") <= 30
+
+
 def test_whatever_leads_to_a_page_is_followed(siteseek, web):
     """Each kind of URL here is no page itself, and is the only way to some."""
     hidden = set()
