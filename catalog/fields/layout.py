@@ -7,6 +7,7 @@ their type. Its mapping is a template, so every site has one layout, and a field
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from catalog.fields.numbers import written
 from catalog.language.words import fold
 from sites.settings.fields import FieldType
 
@@ -22,9 +23,18 @@ def type_of(value: Value) -> FieldType:
     return "keyword" if isinstance(value, list) else "date" if isinstance(value, str) else "number"
 
 
+def as_text(value: Value) -> str:
+    return ", ".join(value) if isinstance(value, list) else value if isinstance(value, str) else written(value)
+
+
 def key_of(keyword: str) -> str:
     """Keywords are compared and sorted without regard to case and accents."""
     return " ".join(fold(keyword).split())
+
+
+def currency_key(name: str) -> str:
+    """Where Content.fields has the currency that a page declares beside a number."""
+    return f"{name} currency"
 
 
 def path_of(part: Part, name: str) -> str:

@@ -9,6 +9,7 @@ import msgspec
 import es_mappings
 from catalog.engine import bulk, indices, reads
 from catalog.engine.client import Engine
+from catalog.fields.layout import Value
 from catalog.index.documents import TEXTS, index_body, to_document, whole_text
 from catalog.index.generations import Generation, describe
 from catalog.index.page import Copy, Kind, Page
@@ -88,6 +89,8 @@ class Published(msgspec.Struct):
     comments: str = ""
     kind: Kind = ""
     copies: list[Copy] = []
+    fields: dict[str, Value] = {}
+    unread_fields: list[str] = []
 
 
 def find_page(engine: Engine, generation: Generation, key: str) -> Published | None:

@@ -8,13 +8,15 @@ from urllib.parse import unquote, urlsplit
 
 import es_mappings
 from catalog.content import Block
+from catalog.fields.layout import indexed, keywords_in
+from catalog.fields.sections import section_keys
 from catalog.index import lookalikes
 from catalog.index.page import Page
 from catalog.index.quoting import QUOTED, as_shown, quotable_part
 from catalog.language import codes, languages, words
 from sites import robots
 
-DERIVED = ("analyzer", "stemmed", "unquoted_words", "lookalikes", "work", "codes", "vocabulary")
+DERIVED = ("analyzer", "stemmed", "unquoted_words", "lookalikes", "work", "codes", "vocabulary", "by_field", "sections")
 TEXTS = ("text", "borrowed", "comments")
 MAX_LABEL = 300  # characters of a heading or a definition that count as one; the rest counts as text
 OPENING = 400  # characters in which a page usually says what it is about
@@ -76,6 +78,10 @@ def _fields(page: Page) -> dict[str, Any]:
         "listing_names": page.listing_names,
         "version_of": page.version and page.version.work,
         "edition": page.version and page.version.tag,
+        "fields": page.fields,
+        "currencies": page.currencies,
+        "unread_fields": page.unread_fields,
+        "trail": content.trail,
     }
     always = {
         "site": page.site,
@@ -111,6 +117,10 @@ def with_derived(document: dict[str, Any]) -> dict[str, Any]:
         derived["codes"] = numbers
     if languages.lists_vocabulary(analyzer):
         derived["vocabulary"] = {analyzer: words.vocabulary(vocabulary)}
+    if "fields" in document:
+        derived["by_field"] = indexed(document["fields"], document.get("currencies", {}))
+    if keys := section_keys(document["site"], document["url"], document.get("language", ""), document.get("trail", [])):
+        derived["sections"] = keys
     if "quotable" in document:  # neither completed nor offered as a spelling
         shown = set(words.folded_parts(_vocabulary(as_shown(document))))
         unquoted = " ".join(word for word in vocabulary.split() if not shown.issuperset(words.folded_parts(word)))
@@ -132,6 +142,7 @@ def whole_text(document: Mapping[str, Any]) -> str:
 def _vocabulary(document: dict[str, Any]) -> str:
     texts = [document.get(field, "") for field in ("text", "title", "description", "keywords", "file_name", "comments")]
     texts += [*document.get("link_texts", []), *document.get("template_text", [])]
+    texts += keywords_in(document.get("fields", {}))
     return " ".join(dict.fromkeys(" ".join(texts).split()))
 
 

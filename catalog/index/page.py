@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from catalog.content import Block, Content
+from catalog.fields.layout import Value
 
 Kind = Literal["", "listing", "talk page", "old version"]
 
@@ -41,4 +42,7 @@ class Page(msgspec.Struct, kw_only=True):
     date: str | None = None  # ISO 8601
     size: int = 0  # bytes
     copies: list[Copy] = []
+    fields: dict[str, Value] = {}  # the owner's
+    currencies: dict[str, str] = {}  # of those that are prices
+    unread_fields: list[str] = []  # those whose text gave no value
     version: Version | None = None  # if it has translations

@@ -9,13 +9,19 @@ import msgspec
 
 from catalog.engine import reads
 from catalog.engine.client import Engine
+from catalog.fields.layout import MAX_KEYWORD, MAX_VALUES
 from catalog.index.building import Document, Entry, seal
 from catalog.index.documents import DERIVED, index_body, with_derived
 from catalog.index.door import View
 from catalog.index.page import Copy, Kind
+from sites.settings.fields import FIELD_NAME, MAX_FIELDS
 
 _NOT_CARRIED = {"site", "revision", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url", "type"}
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+_FieldName = Annotated[str, msgspec.Meta(pattern=rf"\A{FIELD_NAME}\Z")]
+_Keyword = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_KEYWORD)]
+_Keywords = Annotated[list[_Keyword], msgspec.Meta(min_length=1, max_length=MAX_VALUES)]
+_Day = Annotated[str, msgspec.Meta(pattern=r"\A[0-9]{4}(?:-[0-9TZ:+-]{2,30})?\Z")]
 
 
 class _Quoted(msgspec.Struct, kw_only=True):
@@ -62,6 +68,10 @@ class _Shape(_Quoted, kw_only=True):
     link_texts: list[str] = []
     definitions: list[str] = []
     copies: list[Copy] = []
+    fields: Annotated[dict[_FieldName, _Keywords | float | _Day], msgspec.Meta(max_length=MAX_FIELDS)] = {}
+    currencies: Annotated[dict[_FieldName, _Keyword], msgspec.Meta(max_length=MAX_FIELDS)] = {}
+    unread_fields: list[_FieldName] = []
+    trail: list[str] = []
     quotable: _Quotable | msgspec.UnsetType = msgspec.UNSET
     unavailable_after: Annotated[datetime, msgspec.Meta(tz=True)] | msgspec.UnsetType = msgspec.UNSET
 

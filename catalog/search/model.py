@@ -1,17 +1,19 @@
 """What a search is asked, and what it answers."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
 
 from sites.errors import SiteseekError
+from sites.settings.fields import FieldType
 
 MAX_SIZE = 50
 WINDOW = 10_000  # the engine pages no further, and counts exactly up to here
 
 Mode = Literal["all", "corrected", "any", "meaning", "similar"]
-Sort = Literal["relevance", "date"]
-Facet = Literal["site", "type", "language", "year"]
+Shown = str | list[str] | float  # a field's value in a hit. A keyword is a list only where a page has several
+BUILT_IN_FACETS = ("site", "type", "language", "year")
 
 
 class BadSearch(SiteseekError):
@@ -26,11 +28,22 @@ class SearchRequest(msgspec.Struct, kw_only=True, frozen=True):
     query: str
     page: int = 1
     size: int = 10
-    sort: Sort = "relevance"
-    chosen: dict[Facet, list[str]] = {}  # a hit has one of the chosen values of each facet
+    sort: str = "relevance"  # or "date", or a field's name, with "-" before it for the greatest first
+    chosen: dict[str, list[str]] = {}  # a hit has one of the chosen values of each facet or field
     as_typed: bool = False  # no fallback
     explain: bool = False
     languages: tuple[str, ...] = ()  # the visitor's, the first preferred, as tags in small letters: pt-br, en
+
+
+def chosen_fields(given: Iterable[str]) -> dict[str, list[str]]:
+    """For SearchRequest.chosen, from texts such as brand:Acme. One without a value counts as left out."""
+    chosen: dict[str, list[str]] = {}
+    for name, colon, value in (text.partition(":") for text in given):
+        if not colon or (name := name.strip().lower()) in BUILT_IN_FACETS:
+            raise BadSearch("field must be the name of a field, a colon and a value, such as brand:Acme.", "field")
+        if value.strip():
+            chosen.setdefault(name, []).append(value.strip())
+    return chosen
 
 
 class Hit(msgspec.Struct, kw_only=True):
@@ -46,6 +59,7 @@ class Hit(msgspec.Struct, kw_only=True):
     size: int = 0
     score: float = 0
     pinned: bool = False
+    fields: dict[str, Shown] = {}
     explanation: list[str] | None = None
     passage: str = ""  # where meaning had a say: the stretch of the page that is closest, as plain text
 
@@ -64,6 +78,18 @@ class FacetValue(msgspec.Struct):
     count: int
 
 
+class FieldInfo(msgspec.Struct):
+    """One of the owner's fields, as a front end needs to know it."""
+
+    name: str
+    type: FieldType
+    label: str
+    unit: str = ""
+    is_money: bool = False  # the unit is a currency
+    has_facet: bool = True
+    shown: bool = True
+
+
 class Reading(msgspec.Struct):
     """How words after - or NOT were read: pages with them were left out, or they were searched for as text."""
 
@@ -78,7 +104,8 @@ class Results(msgspec.Struct, kw_only=True):
     suggestion: str | None = None
     answer: Quotation | None = None
     hits: list[Hit] = []
-    facets: dict[Facet, list[FacetValue]] = {}
+    facets: dict[str, list[FacetValue]] = {}
+    fields: list[FieldInfo] = []
     seconds: float = 0
     notice: str | None = None  # for the visitor, when part of the query was past a limit and was left out
     readings: list[Reading] = []

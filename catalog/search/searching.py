@@ -8,12 +8,14 @@ from typing import Any
 from catalog.engine.client import Engine
 from catalog.index.door import View
 from catalog.search.corpus import Corpus, Query
-from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Hit, Mode, Results, SearchRequest
+from catalog.search.fields.schema import Schema
+from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, FieldInfo, Hit, Mode, Results, SearchRequest
 from catalog.search.query import rewriting
 from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import Parsed, parse
 from catalog.search.query.syntax import Node, Word
-from catalog.search.results import answers, facets, snippets, translations
+from catalog.search.results import answers, snippets, translations
+from catalog.search.results.facets import Facets
 from catalog.search.results.marking import Marker
 from catalog.search.scoring.closeness import Closeness
 from catalog.search.scoring.plan import Loosen, Plan
@@ -24,7 +26,7 @@ from catalog.search.wording.widening import has_compound
 from sites.settings.ranking import RankingSettings
 from sites.site import Site
 
-_SHOWN = ("site", "url", "type", "title", "language", "analyzer", "date", "size")
+_SHOWN = ("site", "url", "type", "title", "language", "analyzer", "date", "size", "fields")
 
 
 def search(
@@ -37,16 +39,25 @@ def search(
     """Search these generations and no others. Without `ranking`, words alone count."""
     started = time.perf_counter()
     _check(request)
-    parsed = parse(request.query)
-    results = Results(total=0)
-    if generations and parsed.tree:
-        corpus = Corpus(engine, generations)
+    if not generations:
+        return Results(total=0)
+    corpus = Corpus(engine, generations)
+    schema = Schema(corpus, sites, request.chosen.get("site", ()))
+    parsed, results = parse(request.query, schema.readers), Results(total=0)
+    if parsed.tree:
         corpus = corpus.speaking(language_of(corpus, parsed))
         parsed, readings = understand(corpus, parsed)
-        results = _Search(corpus, sites, request, ranking).answer(parsed, parsed.tree) if parsed.tree else results
+        if parsed.tree:
+            results = _Search(corpus, sites, schema, request, ranking).answer(parsed, parsed.tree)
         results.readings = results.readings or readings
+    results.fields = schema.described()
     results.notice, results.seconds = parsed.notice, round(time.perf_counter() - started, 4)
     return results
+
+
+def fields_of(engine: Engine, sites: Mapping[str, Site], generations: Mapping[str, View]) -> list[FieldInfo]:
+    """The owner's fields that a search of these generations has."""
+    return Schema(Corpus(engine, generations), sites).described() if generations else []
 
 
 def _check(request: SearchRequest) -> None:
@@ -61,9 +72,15 @@ def _check(request: SearchRequest) -> None:
 
 class _Search:
     def __init__(
-        self, corpus: Corpus, sites: Mapping[str, Site], request: SearchRequest, ranking: RankingSettings | None
+        self,
+        corpus: Corpus,
+        sites: Mapping[str, Site],
+        schema: Schema,
+        request: SearchRequest,
+        ranking: RankingSettings | None,
     ) -> None:
         self.corpus, self.sites, self.request, self.ranking = corpus, sites, request, ranking
+        self.schema, self.facets, self.order = schema, Facets(schema, request.chosen), schema.order(request.sort)
         self._questions: list[Question] = []
 
     def answer(self, parsed: Parsed, tree: Node) -> Results:
@@ -107,7 +124,7 @@ class _Search:
         return exact
 
     def _corrected(self, typed: Node, suggestion: str) -> Results | None:
-        mended, readings = understand(self.corpus, parse(suggestion))
+        mended, readings = understand(self.corpus, parse(suggestion, self.schema.readers))
         if not mended.tree:
             return None
         tree = spelling.expand_fuzzy(self.corpus, mended.tree)
@@ -123,7 +140,7 @@ class _Search:
 
     def _correction(self, parsed: Parsed, tree: Node, corpus: Corpus) -> str | None:
         marked = rewriting.mark_stop_words(tree, self.sites[next(iter(corpus.generations))], corpus.analyzers())
-        return spelling.correct(corpus, parsed, marked, facets.choice(self.request.chosen))
+        return spelling.correct(corpus, parsed, marked, self.facets.choice())
 
     def _similar_words(self, tree: Node) -> Node:
         return spelling.expand_fuzzy(self.corpus, rewriting.similar_words(tree), guessed=True)
@@ -135,7 +152,7 @@ class _Search:
         # Several words that are all needed rule out most sites. One word, or any of several, seldom does.
         selective = not loosen and not isinstance(tree, Word)
         if not (matched := self.corpus.narrowed(plan.unranked) if selective else self.corpus):
-            return Results(total=0, mode=mode, facets=facets.none())
+            return Results(total=0, mode=mode, facets=self.facets.none())
         skipped, folds = (request.page - 1) * request.size, translations.are_present(self.corpus)
         quotes = bool(closeness and question and question.asks) and self._shows_answers()
         body = {
@@ -144,10 +161,10 @@ class _Search:
             "size": min(request.size + (quotes and request.size == 1), WINDOW - skipped),  # an answer needs a rival
             "track_total_hits": WINDOW,
             "_source": [*_SHOWN, *snippets.SOURCE],
-            **facets.request(request.chosen, by_work=folds),
+            **self.facets.request(by_work=folds),
         }
-        if request.sort == "date":
-            body |= {"sort": [{"date": {"order": "desc", "missing": "_last"}}, "_score"], "track_scores": True}
+        if self.order:
+            body |= {"sort": self.order, "track_scores": True}
         body = translations.folding(body) if folds else body
         reply = matched.ask(body)
         found, total = reply["hits"]["hits"], reply["hits"]["total"]["value"]
@@ -155,9 +172,11 @@ class _Search:
             found = translations.as_wished(matched, body, found, request.languages, loose=loosen is not None)
             total = translations.total(reply)
         hits = self._hits(plan, found[: request.size], closeness)
-        results = Results(total=min(total, WINDOW), mode=mode, hits=hits, facets=facets.read(reply["aggregations"]))
+        results = Results(
+            total=min(total, WINDOW), mode=mode, hits=hits, facets=self.facets.read(reply["aggregations"])
+        )
         if mode == "any" and (alone := plan.by_meaning_alone()):
-            results.mode = "meaning" if any(matched.count([alone], facets.choice(request.chosen))) else mode
+            results.mode = "meaning" if any(matched.count([alone], self.facets.choice())) else mode
         if quotes and question and closeness and hits and not hits[0].pinned:
             marker = self._marker(plan, hits[0].site, found[0]["_source"]["analyzer"], 1)
             results.answer = answers.answer(found, hits[0].site, closeness, marker, len(question.telling))
@@ -198,6 +217,7 @@ class _Search:
                 size=page["size"],
                 score=each["_score"],
                 pinned=plan.is_pinned(site, page["url"]),
+                fields=self.schema.of_hit(site, page.get("fields", {})),
             )
             if self.request.explain:
                 scores = self._signal_scores(plan.query(named=True), site, each["_id"])

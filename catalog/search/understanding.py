@@ -42,14 +42,14 @@ def understand(corpus: Corpus, parsed: Parsed) -> tuple[Parsed, list[Reading]]:
     """The query as it was meant, and what the visitor should be told of that."""
     if as_text := _meant_as_text(corpus, parsed):
         parsed = with_text(parsed, {doubt.start for doubt in as_text})
-    return parsed, operators.readings(parsed.text, parsed.tree, as_text) if parsed.tree else []
+    return parsed, operators.readings(parsed, parsed.tree, as_text) if parsed.tree else []
 
 
 def _meant_as_text(corpus: Corpus, parsed: Parsed) -> list[Doubt]:
-    if not parsed.tree or not (doubts := operators.doubts_in(parsed.text)):
+    if not parsed.tree or not (doubts := operators.doubts_in(parsed)):
         return []
     certain = []
-    if operators.in_capitals(parsed.text) and not operators.lists_alternatives(parsed.text):
+    if operators.in_capitals(parsed) and not operators.lists_alternatives(parsed):
         certain = [doubt for doubt in doubts if doubt.operator != "-"]
     # An OR between small letters stands out as an operator.
     asked = [each for each in doubts if each.excludes or (each.before.isupper() and each.after.isupper())]

@@ -7,12 +7,14 @@ import msgspec
 
 from catalog.content import unpack
 from catalog.engine.client import Engine
+from catalog.fields.layout import Value
 from catalog.history.runs import recent_runs
 from catalog.index.building import Published, find_page
 from catalog.index.door import view_of
 from catalog.index.store import FRUITLESS, MAX_LISTING_DEPTH, MAX_REDIRECTS, Record, Store, listing_key, robots_key
 from pipelines.explain.redirects import follow
 from pipelines.explain.withholding import hidden_detail, quoting_note, withholding
+from pipelines.fields.values import values_of
 from pipelines.publishing.model.template.sample import link_at_the_end
 from pipelines.scoping import scope_of
 from sites.config import Config
@@ -46,6 +48,8 @@ class Explanation(msgspec.Struct, kw_only=True):
     title: str | None = None
     kept: list[str] = []  # the text that is searchable
     dropped: list[str] = []  # the text that is part of the site's template
+    fields: dict[str, Value] = {}
+    unread_fields: dict[str, str] = {}  # why a field's text gave no value
 
 
 def why(engine: Engine, config: Config, url: str, site: str | None = None) -> Explanation:
@@ -121,7 +125,9 @@ class _Inquiry:
         if copy := next((copy for copy in page.copies if copy.key == self._key), None):
             self._answer.target = page.url
             return "duplicate", f"It is {copy.reason} of {page.url}, which is shown instead."
-        self._answer.title = page.title
+        self._answer.title, self._answer.fields = page.title, page.fields
+        if page.unread_fields and self._record and (packed := self._record.content):
+            self._answer.unread_fields = values_of(self._site, page.url, unpack(packed, links=False)).problems
         self._answer.kept = [line for text in (page.text, page.comments) if text for line in text.split("\n")]
         self._answer.dropped = self._dropped(self._answer.kept)
         if page.url != self._url and (rule := self._identity.rule(self._url)):

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime
 
 from catalog.fields.numbers import known_locale
-from pipelines.extractors.html.dates.declared import read_date
 from pipelines.extractors.written_dates import month_of
 
 MAX_TEXT = 200
@@ -29,6 +28,8 @@ class Ambiguous(ValueError):
 
 def read_field_date(text: str, language: str, day_first: Callable[[], bool | None]) -> str | None:
     """ISO 8601, as exact as it was written. Of several days, the first."""
+    from pipelines.extractors.html.dates.declared import read_date  # it loads all of the reader of HTML
+
     text = text.strip()[:MAX_TEXT]
     if stamp := _TIMESTAMP.fullmatch(text):
         return datetime.fromtimestamp(int(stamp[1]), UTC).isoformat()

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 from catalog.content import Content, Written
-from catalog.fields.layout import MAX_KEYWORD, MAX_VALUES, Value, key_of
-from catalog.fields.numbers import MAX_NUMBER, is_currency, read_amount, written
+from catalog.fields.layout import MAX_KEYWORD, MAX_VALUES, Value, as_text, currency_key, key_of
+from catalog.fields.numbers import MAX_NUMBER, is_currency, read_amount
 from catalog.language import languages
 from pipelines.extractors.blocks import clean
 from pipelines.fields.dates import Ambiguous, order_of, order_shown_by, read_field_date
@@ -22,11 +22,6 @@ class Values:
     found: dict[str, Value] = field(default_factory=dict)
     currencies: dict[str, str] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # why what was written gave no value, as a sentence
-
-
-def currency_key(name: str) -> str:
-    """Where Content.fields has the currency that a page declares beside a number."""
-    return f"{name} currency"
 
 
 def column_key(name: str) -> str:
@@ -60,7 +55,7 @@ def _written(name: str, declared: OwnField, url: str, content: Content) -> list[
     if not texts and declared.url:
         texts = [clean(_group(declared.url, unquote(url)))]
     if declared.pattern:
-        texts = [_group(declared.pattern, _text(each)).strip() for each in texts]
+        texts = [_group(declared.pattern, as_text(each)).strip() for each in texts]
     return [each for each in texts if each != ""]
 
 
@@ -70,13 +65,9 @@ def _group(pattern: str, text: str) -> str:
     return next(filter(None, match.groups() or (match[0],)), "") if match else ""
 
 
-def _text(value: Written) -> str:
-    return value if isinstance(value, str) else written(value)
-
-
 def _keywords(texts: list[Written], declared: OwnField) -> list[str]:
     pieces = (
-        piece for each in map(_text, texts) for piece in (each.split(declared.split) if declared.split else [each])
+        piece for each in map(as_text, texts) for piece in (each.split(declared.split) if declared.split else [each])
     )
     distinct: dict[str, str] = {}
     for piece in pieces:
@@ -100,7 +91,7 @@ def _number(texts: list[Written], declared: OwnField, page: "_Page") -> tuple[fl
 
 def _date(texts: list[Written], declared: OwnField, page: "_Page") -> str:
     language = (declared.locale or page.locale).replace("_", "-").partition("-")[0].lower()
-    for each in map(_text, texts):
+    for each in map(as_text, texts):
         try:
             day = read_field_date(each, language, lambda: order_of(declared.locale) if declared.locale else page.order)
         except Ambiguous:
@@ -112,7 +103,7 @@ def _date(texts: list[Written], declared: OwnField, page: "_Page") -> str:
 
 
 def _quoted(value: Written) -> str:
-    text = _text(value)
+    text = as_text(value)
     return f'"{text[:60]}{"…" * (len(text) > 60)}"'
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 MAX_PAGES = 10_000_000
 # The only settings that travel. None holds or names a secret, a file or an address to fetch.
-CARRIED_SETTINGS = frozenset(("synonyms", "stop_words", "go_words", "pins", "boosts"))
+CARRIED_SETTINGS = frozenset(("synonyms", "stop_words", "go_words", "pins", "boosts", "fields"))
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):

@@ -10,6 +10,8 @@ from sites.settings.base import AnyCase, Pattern, Settings
 from sites.settings.text import Selector
 
 MAX_FIELDS = 30
+FIELD_NAME = r"[a-z][a-z0-9_-]{0,39}"
+JSON_PATH = r"[\w@:-]+(?:\.[\w@:-]+)*"
 SECTION = "section"  # the field that every site has, unless it declares its own
 # Operators, facets and orders that are built in, and the schemes of addresses that visitors paste.
 TAKEN = frozenset({
@@ -21,7 +23,7 @@ FieldType = Literal["keyword", "number", "date"]
 
 
 def _check_name(name: str) -> str:
-    if not regex.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
+    if not regex.fullmatch(FIELD_NAME, name):
         raise ValueError('a field\'s name has up to 40 small letters, digits, "-" and "_", and starts with a letter')
     if name in TAKEN:
         raise ValueError(f'"{name}" has a meaning in searches already; choose another name, and give it a label')
@@ -29,7 +31,7 @@ def _check_name(name: str) -> str:
 
 
 def _check_path(path: str) -> str:
-    if not regex.fullmatch(r"[\w@:-]+(?:\.[\w@:-]+)*", path):
+    if not regex.fullmatch(JSON_PATH, path):
         raise ValueError(f'"{path}" is not a path of names with dots between them, such as "offers.price"')
     return path
 

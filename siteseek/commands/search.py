@@ -2,7 +2,6 @@
 
 import html
 import sys
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,17 +24,17 @@ _READINGS = {
 }
 
 
-class Order(StrEnum):
-    RELEVANCE = "relevance"
-    DATE = "date"
-
-
 def command(
     query: Annotated[list[str], typer.Argument(help='What to find. Quote it if it has a -word or a "phrase".')],
     site: Annotated[list[str] | None, typer.Option(help="Search only this site. May be repeated.")] = None,
     page: Annotated[int, typer.Option(min=1, help="Which page of the results to show.")] = 1,
     size: Annotated[int, typer.Option(min=1, max=50, help="Results on a page.")] = 10,
-    sort: Annotated[Order, typer.Option(case_sensitive=False, help="The order of the results.")] = Order.RELEVANCE,
+    field: Annotated[
+        list[str] | None, typer.Option(help="Only pages with this value, such as brand:Acme. May be repeated.")
+    ] = None,
+    sort: Annotated[
+        str, typer.Option(help="The order: relevance, date, a field's name, or -name for the greatest first.")
+    ] = "relevance",
     as_typed: Annotated[bool, typer.Option("--as-typed", help="Try no other spelling and no fewer words.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each score is made of.")] = False,
     config: ConfigOption = None,
@@ -45,7 +44,7 @@ def command(
     from catalog.engine.connect import connect
     from catalog.index.door import visible_generations
     from catalog.search import search
-    from catalog.search.model import BadSearch, SearchRequest
+    from catalog.search.model import BadSearch, SearchRequest, chosen_fields
     from sites.config import load_config
 
     settings = load_config(config)
@@ -53,15 +52,16 @@ def command(
     engine = connect(settings.engine)
     if not (generations := visible_generations(engine, sites, None)):
         raise SiteseekError(f"Nothing is published for {', '.join(sites) or 'any site'} yet. Run `siteseek crawl`.")
-    request = SearchRequest(
-        query=" ".join(query),
-        page=page,
-        size=size,
-        sort="date" if sort is Order.DATE else "relevance",
-        as_typed=as_typed,
-        explain=explain,
-    )
     try:
+        request = SearchRequest(
+            query=" ".join(query),
+            page=page,
+            size=size,
+            sort=sort.strip().lower(),
+            chosen=chosen_fields(field or ()),
+            as_typed=as_typed,
+            explain=explain,
+        )
         results = search(engine, sites, generations, request, settings.ranking)
     except BadSearch as error:
         raise ConfigError(str(error)) from None
@@ -91,9 +91,13 @@ def _summarise(results: "Results", page: int) -> None:
 
 
 def _show_hit(rank: int, hit: "Hit") -> None:
+    from catalog.fields.layout import as_text
+
     show(f"\n{rank}. {hit.title}{' (pinned)' * hit.pinned}\n   {hit.link}")
     bold, plain = ("\x1b[1m", "\x1b[0m") if sys.stdout.isatty() else ("", "")
     if hit.snippet:
         print("  ", html.unescape(printable(hit.snippet).replace("<mark>", bold).replace("</mark>", plain)))
+    if hit.fields:
+        show("   " + " | ".join(f"{name}: {as_text(value)}" for name, value in hit.fields.items()))
     if hit.explanation is not None:
         show("\n".join(f"     {line}" for line in (f"score {hit.score:.3f}", *hit.explanation)))

@@ -17,6 +17,7 @@ def command(
 ) -> None:
     """Say why a URL is in the index, or is not."""
     from catalog.engine.connect import connect
+    from catalog.fields.layout import as_text
     from pipelines.explain.why import why
     from sites.config import load_config
 
@@ -30,6 +31,10 @@ def command(
         show(f"Title: {answer.title}")
     if answer.fetched:
         show(f"Last fetched: {answer.fetched:%Y-%m-%d %H:%M} UTC, status {answer.status}")
+    for name, value in answer.fields.items():
+        show(f"Field {name}: {as_text(value)}")
+    for name, cause in answer.unread_fields.items():
+        show(f"Field {name} has no value. {cause}")
     _show_list("Linked from", answer.linked_from, SOURCES_SHOWN, "--json")
     for heading, lines in (
         ("Text kept", answer.kept),

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from sites.errors import ConfigError, SiteseekError
 from webui.admin import discovery, insight
-from webui.admin.editing import profiles, settings
+from webui.admin.editing import own_fields, profiles, settings
 from webui.admin.layout import page, template_values
 from webui.admin.login import access, sessions
 from webui.admin.sites import catalogs, generations, hiding, inspection, library, runs
@@ -17,7 +17,20 @@ from webui.serving.rate_limit import TooFast
 
 log = logging.getLogger(__name__)
 
-AREAS = (access, library, runs, generations, inspection, hiding, settings, profiles, insight, catalogs, discovery)
+AREAS = (
+    access,
+    library,
+    runs,
+    generations,
+    inspection,
+    hiding,
+    settings,
+    own_fields,
+    profiles,
+    insight,
+    catalogs,
+    discovery,
+)
 
 
 def install(app: Flask) -> None:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from babel.dates import format_timedelta
 from markupsafe import Markup, escape
 
+from catalog.fields.layout import Value, as_text
 from catalog.history.runs import Run
 
 _FORCE = "(?:add|crawl with) --force"
@@ -87,3 +88,7 @@ def prose(message: str) -> Markup:
     """A message with its `commands` set as code, and the button in place of the command's flag."""
     message = re.sub(_FORCE, "use “Force a crawl” on the site's overview", message)
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+
+
+def field(value: Value) -> str:
+    return as_text(value)

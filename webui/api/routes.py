@@ -8,17 +8,30 @@ from flask import Blueprint, Response, request
 
 from catalog.index.generations import live_generations
 from sites.errors import SiteseekError
-from webui.searches.lookups import checked_profile, run_search, run_suggest
+from webui.api.describing import described
+from webui.searches.lookups import checked_profile, offered_fields, run_search, run_suggest
 from webui.searches.parameters import search_request
 from webui.searches.usage import count_click, count_search
 from webui.serving.context import current
-from webui.visitor.templating import STATIC
 
 log = logging.getLogger(__name__)
 blueprint = Blueprint("api", __name__)
 
 # Named one by one: whatever is published here has to be kept.
-HIT_FIELDS = ("url", "link", "site", "type", "title", "snippet", "section", "language", "date", "size", "pinned")
+HIT_FIELDS = (
+    "url",
+    "link",
+    "site",
+    "type",
+    "title",
+    "snippet",
+    "section",
+    "language",
+    "date",
+    "size",
+    "pinned",
+    "fields",
+)
 PROFILE_FIELDS = {"title", "fields", "results_per_page", "link_target", "language", "theme", "colors", "dark_colors"}
 
 
@@ -43,6 +56,7 @@ def search() -> Response:
             "answer": results.answer,
             "hits": [{field: getattr(hit, field) for field in HIT_FIELDS} for hit in results.hits],
             "facets": results.facets,
+            "fields": results.fields,
             "page": asked.page,
             "size": asked.size,
             "seconds": round(results.seconds, 4),
@@ -73,8 +87,7 @@ def profile() -> Response:
 
 @blueprint.get("/api/openapi.json")
 def description() -> Response:
-    document = msgspec.json.decode((STATIC / "openapi.json").read_bytes())
-    return json_reply(document | {"servers": [{"url": current().origin + request.script_root}]})
+    return json_reply(described(offered_fields(current().scope), current().origin + request.script_root))
 
 
 @blueprint.get("/healthz")

@@ -11,8 +11,8 @@ from catalog.engine.client import Engine, EngineError
 from catalog.history.news import NewsItem, latest_news
 from catalog.index.door import View, visible_generations, without_hidden
 from catalog.index.generations import admits, live_generations
-from catalog.search import page_text, suggest
-from catalog.search.model import PageText, Results, SearchRequest, Suggestion
+from catalog.search import fields_of, page_text, suggest
+from catalog.search.model import FieldInfo, PageText, Results, SearchRequest, Suggestion
 from sites.config import Config
 from sites.errors import SiteseekError
 from sites.settings.web import DEFAULT_PROFILE, Profile
@@ -106,6 +106,13 @@ def checked_profile(scope: Scope) -> Profile:
 def offered_sites(scope: Scope) -> list[str]:
     """The profile's sites that this visitor can search."""
     return read(scope, lambda engine, generations: sorted(generations))
+
+
+def offered_fields(scope: Scope) -> list[FieldInfo]:
+    """The owner's fields on the sites that this visitor can search."""
+    if not any(site.fields for site in scope.config.sites.values()):
+        return []
+    return read(scope, lambda engine, generations: fields_of(engine, scope.config.sites, _narrow(scope, generations)))
 
 
 def declared_visible(scope: Scope) -> bool:

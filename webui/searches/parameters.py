@@ -1,16 +1,15 @@
 """The query string of a search. A parameter that is left empty counts as left out."""
 
 import re
-from typing import get_args
 
 from flask import request
 from werkzeug.datastructures import MultiDict
 
-from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, Facet, SearchRequest, Sort
+from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, SearchRequest, chosen_fields
 from sites.settings.web import Profile
 
 # `site` decides what the visitor may touch, so it belongs to the scope.
-FILTERS: tuple[Facet, ...] = ("type", "language", "year")
+FILTERS = ("type", "language", "year")
 MAX_FILTER_VALUES = 100
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{1,8}){0,3}")
 
@@ -22,8 +21,8 @@ def search_request(arguments: Arguments, profile: Profile) -> SearchRequest:
         query=arguments.get("q", "").strip(),
         page=_number(arguments, "page", 1, WINDOW),
         size=_number(arguments, "size", profile.results_per_page, MAX_SIZE),
-        sort=_sort(arguments.get("sort", "").strip().lower() or "relevance"),
-        chosen={facet: values for facet in FILTERS if (values := _values(arguments, facet))},
+        sort=arguments.get("sort", "").strip().lower() or "relevance",
+        chosen={facet: values for facet in FILTERS if (values := _values(arguments, facet))} | _fields(arguments),
         as_typed=_flag(arguments, "as_typed"),
         languages=visitor_languages(profile.language),
     )
@@ -44,14 +43,6 @@ def _number(arguments: Arguments, name: str, default: int, most: int) -> int:
     return int(text)
 
 
-def _sort(text: str) -> Sort:
-    orders: tuple[Sort, ...] = get_args(Sort)
-    for order in orders:
-        if order == text:
-            return order
-    raise BadSearch(f"sort must be {' or '.join(orders)}.", "sort")
-
-
 def _flag(arguments: Arguments, name: str) -> bool:
     text = arguments.get(name, "").strip().lower()
     if text not in ("", "0", "false", "1", "true"):
@@ -59,10 +50,18 @@ def _flag(arguments: Arguments, name: str) -> bool:
     return text in ("1", "true")
 
 
-def _values(arguments: Arguments, facet: Facet) -> list[str]:
+def _values(arguments: Arguments, facet: str) -> list[str]:
     values = list(dict.fromkeys(value for given in arguments.getlist(facet) if (value := given.strip().lower())))
     if len(values) > MAX_FILTER_VALUES:
         raise BadSearch(f"{facet} may be given {MAX_FILTER_VALUES} times at most.", facet)
     if facet == "year" and not all(len(value) == 4 and value.isascii() and value.isdecimal() for value in values):
         raise BadSearch("year must have four digits.", facet)
     return values
+
+
+def _fields(arguments: Arguments) -> dict[str, list[str]]:
+    """Whether there is such a field is for the search to say, since that depends on who asks."""
+    given = list(dict.fromkeys(filter(str.strip, arguments.getlist("field"))))
+    if len(given) > MAX_FILTER_VALUES:
+        raise BadSearch(f"field may be given {MAX_FILTER_VALUES} times at most.", "field")
+    return chosen_fields(given)

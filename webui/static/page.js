@@ -16,6 +16,7 @@ for (const time of document.querySelectorAll('.news time[datetime*="T"]')) {
   }
 
   attachSuggestions(form, form.dataset.label, load, () => form.dataset.target);
+  attachMenus(document);
   if (results) attachArrows(input, results);
   if (results?.dataset.click) {
     attachClicks(results.parentNode, (url, rank) =>

@@ -24,6 +24,18 @@ function icon(name) {
   return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
 }
 
+// An open menu closes at Escape, and at a click elsewhere.
+function attachMenus(root) {
+  const open = () => root.querySelector(".menu[open]");
+  document.addEventListener("click", (event) => event.composedPath().includes(open()) || open()?.removeAttribute("open"));
+  root.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !open()) return;
+    event.preventDefault();
+    open().firstElementChild.focus();
+    open().open = false;
+  });
+}
+
 function safeLink(url) {
   return /^(https?:\/\/|file:)/i.test(url ?? "") ? url : null;
 }

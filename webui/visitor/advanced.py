@@ -8,12 +8,15 @@ import regex
 from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import parse
 from catalog.search.query.syntax import Filter, Node, Phrase, Word
-from catalog.search.query.tokens import TOKEN, bracket_pairs
+from catalog.search.query.tokens import bracket_pairs, token_pattern
+from sites.settings.fields import FIELD_NAME
 
 FIELDS = ("all", "phrase", "any", "none", "title")
 OPERATORS = ("filetype", "after", "before")
 TYPES = ("html", "pdf", "docx", "xlsx", "pptx", "doc", "xls", "ppt", "odt", "txt")
 
+# Any name before a quote may be a field's, as in brand:"Acme Ltd", so the two stay together.
+TOKEN = token_pattern(FIELD_NAME + r"(?=:[\"“„«])")
 _JOINTS = ("OR", "AND")
 _SEPARATOR = regex.compile(r"[;，；、،]|(?<!\d),|,(?!\d)")
 

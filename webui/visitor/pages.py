@@ -6,17 +6,18 @@ from datetime import UTC, datetime
 from flask import Blueprint, Response, abort, g, redirect, request, send_file, send_from_directory
 from flask.typing import ResponseReturnValue
 
+from catalog.engine.client import EngineError
 from catalog.history.news import NewsItem
-from catalog.search.model import WINDOW, Facet
+from catalog.search.model import BUILT_IN_FACETS, WINDOW
 from sites.errors import SiteseekError
 from webui.identity.sso import sign_ins
 from webui.identity.tokens import BadToken, ExpiredToken, read_token
-from webui.searches.lookups import Scope, checked_profile, offered_sites, read_news, run_search
+from webui.searches.lookups import Scope, checked_profile, offered_fields, offered_sites, read_news, run_search
 from webui.searches.parameters import search_request
 from webui.searches.usage import count_search
 from webui.serving.context import TOKEN_COOKIE, current
 from webui.serving.cookies import set_cookie
-from webui.visitor import advanced, navigation
+from webui.visitor import advanced, fields, navigation
 from webui.visitor.templating import render_page, search_url
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,8 @@ def home() -> ResponseReturnValue:
 
 @blueprint.get("/search")
 def search() -> ResponseReturnValue:
+    if "range" in request.args:
+        return redirect(search_url(field=fields.with_range(request.args, request.args.getlist("field"))))
     scope = current().scope
     asked = search_request(request.args, scope.profile)
     answer = run_search(scope, asked, site_facet=True)
@@ -46,7 +49,7 @@ def search() -> ResponseReturnValue:
     if asked.page > last:
         return redirect(search_url(page=last))
     sites = [name for name in scope.sites if name in answer.generations]
-    chosen: dict[Facet, list[str]] = asked.chosen | {"site": sites} if sites else asked.chosen
+    chosen = asked.chosen | {"site": sites} if sites else asked.chosen
     return render_page(
         "results.html",
         scope,
@@ -55,7 +58,8 @@ def search() -> ResponseReturnValue:
         filters=navigation.filters(chosen, results),
         filtered=bool(chosen),
         pages=navigation.page_numbers(asked.page, last),
-        unfiltered_url=search_url("pages.search", **dict.fromkeys(chosen)),
+        unfiltered_url=search_url("pages.search", **dict.fromkeys((*BUILT_IN_FACETS, "field"))),
+        orders=navigation.orders(asked, results),
         feed_url=navigation.feed_url(results),
         sign_in_lost=request.args.get("session") == LOST_SESSION and not scope.roles,
         last_page=last,
@@ -69,7 +73,11 @@ def search() -> ResponseReturnValue:
 def syntax() -> ResponseReturnValue:
     scope = current().scope
     checked_profile(scope)
-    return render_page("help.html", scope)
+    try:
+        own = offered_fields(scope)
+    except EngineError:  # the tips are worth showing without them
+        own = []
+    return render_page("help.html", scope, fields=own)
 
 
 @blueprint.get("/advanced")
@@ -83,6 +91,7 @@ def advanced_form() -> ResponseReturnValue:
         left_empty="all" in request.args,
         form=advanced.fields_of(request.args.get("q", "")),
         types=advanced.TYPES,
+        orders=[order for field in offered_fields(scope) for order in fields.orders_of(field).items()],
         sites={name: name in scope.sites for name in offered_sites(scope)},
     )
 

@@ -12,14 +12,14 @@ from jinja2 import BaseLoader, ChoiceLoader, Environment, FileSystemLoader, Pref
 
 from webui.searches.lookups import Scope
 from webui.serving.service import Service
-from webui.visitor import presenting
+from webui.visitor import fields, presenting
 from webui.visitor.colors import color_properties
 
 BUILT_IN = Path(__file__).parents[1] / "templates"
 STATIC = Path(__file__).parents[1] / "static"
 # These parameters say which search the visitor is in, so they go along to every other page.
 CARRIED = ("profile", "lang", "session")
-SEARCH_PARAMETERS = (*CARRIED, "q", "site", "type", "language", "year", "sort", "size", "as_typed")
+SEARCH_PARAMETERS = (*CARRIED, "q", "site", "type", "language", "year", "field", "sort", "size", "as_typed")
 
 
 class _OwnersFirst(BaseLoader):
@@ -42,8 +42,10 @@ class _OwnersFirst(BaseLoader):
 def install(app: Flask, service: Service) -> None:
     app.jinja_loader = ChoiceLoader([PrefixLoader({"siteseek": FileSystemLoader(BUILT_IN)}), _OwnersFirst(service)])
     app.jinja_env.auto_reload = app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters.update(presenting.FILTERS)
-    app.jinja_env.globals.update(asset=asset, page_url=page_url, search_url=search_url, kept=kept)
+    app.jinja_env.filters.update(presenting.FILTERS, field_value=fields.field_value)
+    app.jinja_env.globals.update(
+        asset=asset, page_url=page_url, search_url=search_url, kept=kept, kept_search=lambda: kept(*SEARCH_PARAMETERS)
+    )
     app.add_template_global(color_properties)
 
 

@@ -17,7 +17,10 @@ from webui.visitor.translating import LANGUAGES
 blueprint = Blueprint("widget", __name__)
 
 STYLES = ("tokens.css", "parts.css", "widget/widget.css")
-SCRIPTS = ("parts.js", *(f"widget/{name}.js" for name in ("member", "client", "look", "memory", "results", "widget")))
+SCRIPTS = (
+    "parts.js",
+    *(f"widget/{name}.js" for name in ("member", "client", "look", "memory", "fields", "results", "widget")),
+)
 CACHE_SECONDS = 3600
 _COMMENT = re.compile(r"^ *(//[^\n]*|/\*.*?\*/)\n", re.MULTILINE | re.DOTALL)  # on lines of its own
 
@@ -82,6 +85,14 @@ def _messages(language: str) -> dict[str, str]:
             "pinned": gettext("Recommended"),
             "page": gettext("Page %(number)s", number="{}"),
             "passage": gettext("Go to the passage"),
+            "filters": gettext("Filters"),
+            "section": gettext("Section"),
+            "order": gettext("Order"),
+            "best": gettext("Best match"),
+            "number": gettext("low to high"),
+            "-number": gettext("high to low"),
+            "date": gettext("earliest first"),
+            "-date": gettext("latest first"),
             "more": gettext("More results"),
             "all": gettext("Open the search page"),
             "loading": gettext("Searching…"),

@@ -6,7 +6,7 @@ Filters and exclusions have the first claim, since leaving one out would show wh
 import bisect
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -14,8 +14,9 @@ import regex
 from msgspec.structs import replace
 
 from catalog.language import words
+from catalog.search.fields.conditions import Like
 from catalog.search.query.syntax import And, Filter, Node, Phrase, Word, all_of, walk
-from catalog.search.query.tokens import TOKEN, Token, bracket_pairs
+from catalog.search.query.tokens import Token, bracket_pairs, token_pattern
 
 MAX_LENGTH = 2000  # characters in which words count
 MAX_READ = 65_536  # characters in which filters and exclusions count; no longer query is answered
@@ -23,11 +24,11 @@ MAX_TERMS = 32
 PREFIX_TERMS = 4  # what word* counts as
 
 
-def within_length(text: str) -> str:
+def within_length(text: str, fields: Collection[str]) -> str:
     """The first MAX_LENGTH characters, and after them the filters and exclusions of the rest."""
     if len(text) <= MAX_LENGTH:
         return text
-    matches = list(TOKEN.finditer(text))
+    matches = list(token_pattern(*fields).finditer(text))
     operators = [match["operator"] for match in matches]
     inside = bisect.bisect(matches, MAX_LENGTH, key=lambda match: match.end())
     while inside and operators[inside - 1] not in (None, ")"):  # it belongs to what comes after it
@@ -131,7 +132,7 @@ def size(node: Node) -> int:
             return 2 + len(node.joined) * 2 // 3
         case Word():
             return math.ceil(len(node.parts) / 3) + (PREFIX_TERMS - 1) * node.prefix
-        case Filter("inurl" | "site" | "filetype", value):
+        case Filter("inurl" | "site" | "filetype", value) | Filter("field", value, Like()):
             return 1 + len(quote(value)) // 25
     return 1
 

@@ -10,8 +10,9 @@ import regex
 
 from catalog.search.model import Reading
 from catalog.search.query.limits import MAX_TERMS
+from catalog.search.query.parser import Parsed
 from catalog.search.query.syntax import Node, Not, leaves, walk, words_of
-from catalog.search.query.tokens import TOKEN, bracket_pairs, split_words
+from catalog.search.query.tokens import bracket_pairs, split_words
 
 _JOINTS = ("OR", "AND")
 
@@ -28,8 +29,8 @@ class Doubt(msgspec.Struct, frozen=True):
         return self.operator not in _JOINTS
 
 
-def doubts_in(text: str) -> list[Doubt]:
-    matches = list(TOKEN.finditer(text))
+def doubts_in(parsed: Parsed) -> list[Doubt]:
+    matches = parsed.matches
     plain = [match[0] if _is_plain(match) and not match["sign"] else "" for match in matches]
     doubts = []
     for match, before, after, end in zip(
@@ -49,23 +50,23 @@ def _is_plain(match: "regex.Match[str]") -> bool:
     return bool(bare and not match["name"] and "*" not in bare and "~" not in bare and split_words(bare))
 
 
-def in_capitals(text: str) -> bool:
+def in_capitals(parsed: Parsed) -> bool:
     """Whether its words are, so that an operator does not stand out. Numbers and Chinese have no capitals."""
-    return "".join(match[0] for match in TOKEN.finditer(text) if not match["operator"] and not match["name"]).isupper()
+    return "".join(match[0] for match in parsed.matches if not match["operator"] and not match["name"]).isupper()
 
 
-def lists_alternatives(text: str) -> bool:
+def lists_alternatives(parsed: Parsed) -> bool:
     """Whether OR stands between all of its words, as in PDF OR DOCX."""
-    operators = [match["operator"] for match in TOKEN.finditer(text) if not match["name"]]
+    operators = [match["operator"] for match in parsed.matches if not match["name"]]
     return set(operators[1::2]) == {"OR"}
 
 
-def readings(text: str, tree: Node, as_text: Collection[Doubt]) -> list[Reading]:
+def readings(parsed: Parsed, tree: Node, as_text: Collection[Doubt]) -> list[Reading]:
     """What to tell the visitor of a query that was parsed to this tree, with these operators read as text."""
-    found = []
+    found, text = [], parsed.text
     exclusions = (node.child for node in walk(tree) if isinstance(node, Not))
     if excluded := [" ".join(word.text for word in words_of(leaf)) for each in exclusions for leaf in leaves(each)]:
-        edits = _including(text, {doubt.start for doubt in as_text})
+        edits = _including(parsed, {doubt.start for doubt in as_text})
         found.append(Reading("excluded", list(dict.fromkeys(excluded)), _edited(text, list(edits))))
     if kept := [doubt for doubt in as_text if doubt.excludes and text[doubt.start : doubt.end] != text.strip()]:
         typed = dict.fromkeys(text[doubt.start : doubt.end].rstrip(".,;:!?") for doubt in kept)
@@ -74,9 +75,9 @@ def readings(text: str, tree: Node, as_text: Collection[Doubt]) -> list[Reading]
     return found
 
 
-def _including(text: str, as_text: Collection[int]) -> Iterator[tuple[int, int, str]]:
+def _including(parsed: Parsed, as_text: Collection[int]) -> Iterator[tuple[int, int, str]]:
     """The edits that turn each excluded word into a wanted one. An excluded filter stays."""
-    matches = _without_stray_brackets(list(TOKEN.finditer(text)))
+    matches = _without_stray_brackets(parsed.matches)
     pairs = bracket_pairs(match["operator"] for match in matches)
     for place, match in enumerate(matches):
         if match.start() in as_text:

@@ -1,14 +1,15 @@
 """Text -> syntax tree. No text is an error: what is past a limit is left out, and the visitor is told."""
 
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import msgspec
 import regex
 
+from catalog.search.fields.conditions import Reader
 from catalog.search.query.limits import MAX_LENGTH, MAX_TERMS, size, within_length, within_terms
 from catalog.search.query.syntax import Node, Not, Word, all_of, any_of
-from catalog.search.query.tokens import Token, bracket_pairs, tokenize
+from catalog.search.query.tokens import Token, bracket_pairs, token_pattern, tokenize
 
 MAX_NESTING = 5  # each level can cost three of the 30 that Elasticsearch allows a query
 
@@ -17,21 +18,28 @@ class Parsed(msgspec.Struct, frozen=True):
     text: str  # what the `start` of each word refers to
     tree: Node | None  # None if there is nothing to search for
     notice: str | None = None
+    fields: Mapping[str, Reader] = {}
+
+    @property
+    def matches(self) -> list["regex.Match[str]"]:
+        """Its operators and terms, as they were typed."""
+        return list(token_pattern(*self.fields).finditer(self.text))
 
 
-def parse(query: str) -> Parsed:
-    text = within_length(regex.sub(r"[\p{Cc}\p{Cs}\u200b\ufeff]", " ", query))
-    return _parse(text, (), was_cut=len(query) > MAX_LENGTH)
+def parse(query: str, fields: Mapping[str, Reader] | None = None) -> Parsed:
+    """The names of `fields` are operators too."""
+    text = within_length(regex.sub(r"[\p{Cc}\p{Cs}\u200b\ufeff]", " ", query), fields := fields or {})
+    return _parse(text, (), fields, was_cut=len(query) > MAX_LENGTH)
 
 
 def with_text(parsed: Parsed, operators: Collection[int]) -> Parsed:
     """The same query, with the operators that start at these places read as text."""
-    again = _parse(parsed.text, operators, was_cut=False)
-    return Parsed(again.text, again.tree, parsed.notice or again.notice)
+    again = _parse(parsed.text, operators, parsed.fields, was_cut=False)
+    return Parsed(again.text, again.tree, parsed.notice or again.notice, parsed.fields)
 
 
-def _parse(text: str, as_text: Collection[int], *, was_cut: bool) -> Parsed:
-    tokens, too_deep = _balanced(list(tokenize(text, as_text)))
+def _parse(text: str, as_text: Collection[int], fields: Mapping[str, Reader], *, was_cut: bool) -> Parsed:
+    tokens, too_deep = _balanced(list(tokenize(text, as_text, fields)))
     if tokens[:1] == ["NOT"] and len(tokens) == 2:  # NOT NULL: there is nothing to exclude it from
         tokens[0] = Word("NOT", start=-1)
     kept = within_terms(tokens)
@@ -42,7 +50,7 @@ def _parse(text: str, as_text: Collection[int], *, was_cut: bool) -> Parsed:
         "A word with * or ~, a long name and a long filter each count as several." if costly else "",
         f"Brackets more than {MAX_NESTING} deep were ignored." if too_deep else "",
     ]
-    return Parsed(text, _sequence(deque(kept)), " ".join(filter(None, notices)) or None)
+    return Parsed(text, _sequence(deque(kept)), " ".join(filter(None, notices)) or None, fields)
 
 
 def _balanced(tokens: list[Token]) -> tuple[list[Token], bool]:

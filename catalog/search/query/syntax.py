@@ -7,6 +7,7 @@ import msgspec
 import regex
 
 from catalog.language import words
+from catalog.search.fields.conditions import Condition
 
 FilterName = Literal["site", "filetype", "inurl", "lang", "before", "after"]
 
@@ -94,8 +95,9 @@ class Phrase(msgspec.Struct, frozen=True):
 
 
 class Filter(msgspec.Struct, frozen=True):
-    name: FilterName
+    name: FilterName | Literal["field"]
     value: str  # for before and after, an ISO date
+    condition: Condition | None = None  # on a field
 
 
 class Not(msgspec.Struct, frozen=True):

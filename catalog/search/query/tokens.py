@@ -2,7 +2,8 @@
 
 import bisect
 import datetime
-from collections.abc import Collection, Iterable, Iterator
+import functools
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal, cast, get_args
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ import regex
 from msgspec.structs import replace
 
 from catalog.language import words
+from catalog.search.fields.conditions import Reader
 from catalog.search.query.syntax import Filter, FilterName, Node, Phrase, Word, all_of
 
 MAX_SLOP = 100
@@ -20,16 +22,6 @@ Operator = Literal["(", ")", "-", "OR", "AND", "NOT"]
 Token = Operator | Node
 
 _QUOTES = '"“”„‟«»＂「」'
-TOKEN = regex.compile(
-    rf"""
-      (?<operator> [()] | (?<![^\s(]) -(?=\() | (?:OR|AND|NOT) (?![^\s({_QUOTES}]) )
-    | (?: (?<![^\s(]) (?<sign>[-+]) (?![-+]) )?
-      (?: (?<name>(?i:intitle|{"|".join(get_args(FilterName))})) : (?=[^\s()]) )?
-      (?: [{_QUOTES}] (?<quoted>[^{_QUOTES}]*) [{_QUOTES}] (?:~(?<slop>[0-9]+))?
-        | (?<bare>[^\s(){_QUOTES}]+ (?:(?<=[0-9])")? ) )
-    """,
-    regex.VERBOSE,
-)
 _WORD = regex.compile(
     rf"(?<text>[{words.SINGLES}][{words.SINGLES}\u3099\u309a\uff9e\uff9f]*"
     rf"|(?:[^\s;!?,{words.CLAUSE_ENDS}*~{words.SINGLES}]|(?<=\d),(?=\d))+)"
@@ -39,14 +31,29 @@ _CLAUSE_END = regex.compile(rf"[^\p{{L}}\p{{N}}]*?[{words.CLAUSE_ENDS}]|(?<=[{wo
 _DATE = regex.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
 
 
-def tokenize(query: str, as_text: Collection[int] = ()) -> Iterator[Token]:
+@functools.lru_cache(maxsize=256)
+def token_pattern(*fields: str) -> "regex.Pattern[str]":
+    """`fields` are patterns for further names of operators. A field's name is one as it stands."""
+    return regex.compile(
+        rf"""
+          (?<operator> [()] | (?<![^\s(]) -(?=\() | (?:OR|AND|NOT) (?![^\s({_QUOTES}]) )
+        | (?: (?<![^\s(]) (?<sign>[-+]) (?![-+]) )?
+          (?: (?<name>(?i:{"|".join(("intitle", *get_args(FilterName), *fields))})) : (?=[^\s()]) )?
+          (?: [{_QUOTES}] (?<quoted>[^{_QUOTES}]*) [{_QUOTES}] (?:~(?<slop>[0-9]+))?
+            | (?<bare>[^\s(){_QUOTES}]+ (?:(?<=[0-9])")? ) )
+        """,
+        regex.VERBOSE,
+    )
+
+
+def tokenize(query: str, as_text: Collection[int], fields: Mapping[str, Reader]) -> Iterator[Token]:
     """What fits no rule, such as a quote without its partner, is punctuation. `as_text` are places of operators."""
-    for match in TOKEN.finditer(query):
+    for match in token_pattern(*fields).finditer(query):
         if match.start() in as_text:
             yield all_of(*split_words(match[0], match.start()))
         elif match["operator"]:
             yield cast(Operator, match["operator"])
-        elif term := _term(match):
+        elif term := _term(match, fields):
             if match["sign"] == "-":
                 yield "-"
             yield term
@@ -69,11 +76,13 @@ def split_words(text: str, offset: int = 0) -> list[Word]:
     return [Word(word.text, word.start, ends_clause=word.ends_clause) for word in _marked_words(text, offset)]
 
 
-def _term(match: "regex.Match[str]") -> Node | None:
+def _term(match: "regex.Match[str]", fields: Mapping[str, Reader]) -> Node | None:
     group = "bare" if match["quoted"] is None else "quoted"
     name, text, start = (match["name"] or "").lower(), match[group], match.start(group)
     if name and name != "intitle":
-        if condition := _filter(cast(FilterName, name), text.strip()):
+        if name in fields and (asked := fields[name](text.strip())):
+            return Filter("field", f"{name}:{text}"[:MAX_VALUE], asked)
+        if name in get_args(FilterName) and (condition := _filter(cast(FilterName, name), text.strip())):
             return condition
         return all_of(Word(match["name"], match.start("name")), *split_words(text, start))
     if group == "quoted":

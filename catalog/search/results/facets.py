@@ -1,48 +1,76 @@
-"""Counts by site, type, language and year, and the visitor's choice among them."""
+"""Counts by site, type, language, year and each field, and the visitor's choice among them."""
 
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any
 
 from catalog.search.corpus import Query
-from catalog.search.model import Facet, FacetValue
+from catalog.search.fields.counting import Counting, Counts, newest_first
+from catalog.search.fields.schema import Schema
+from catalog.search.model import BUILT_IN_FACETS, FacetValue
 from catalog.search.results.translations import WORKS
 
 MAX_VALUES = 500
 
-Chosen = Mapping[Facet, list[str]]
+_UNCHOSEN = "unchosen"
 
 
-def choice(chosen: Chosen, besides: Facet | None = None) -> Query:
-    terms = [{"terms": {facet: values}} for facet, values in chosen.items() if values and facet != besides]
-    return {"bool": {"filter": terms}}
+def _largest_first(counts: Counts) -> list[FacetValue]:
+    return sorted((FacetValue(*each) for each in counts.items()), key=lambda value: -value.count)
 
 
-def request(chosen: Chosen, *, by_work: bool) -> Query:
-    """A facet's counts leave its own choice out, so they say what choosing another value would add.
-
-    `by_work` counts a page and its translations as one.
-    """
-    counts: Query = {facet: {"terms": {"field": facet, "size": MAX_VALUES}} for facet in get_args(Facet)}
-    if by_work:
-        counts = {facet: count | {"aggs": WORKS} for facet, count in counts.items()}
-    if not any(chosen.values()):
-        return {"aggs": counts}
-    aggs = {facet: {"filter": choice(chosen, facet), "aggs": {facet: counts[facet]}} for facet in get_args(Facet)}
-    return {"aggs": aggs, "post_filter": choice(chosen)}
+_BUILT_IN = {
+    name: Counting({"terms": {"field": name, "size": MAX_VALUES}}, newest_first if name == "year" else _largest_first)
+    for name in BUILT_IN_FACETS
+}
 
 
-def none() -> dict[Facet, list[FacetValue]]:
-    return {facet: [] for facet in get_args(Facet)}
+class Facets:
+    """Raises BadSearch if a choice names no field, or no value of one."""
+
+    def __init__(self, schema: Schema, chosen: Mapping[str, list[str]]) -> None:
+        self._countings = _BUILT_IN | schema.countings
+        self._choices = {
+            name: {"terms": {name: values}} if name in _BUILT_IN else schema.choice(name, values)
+            for name, values in chosen.items()
+            if values
+        }
+
+    def choice(self, besides: str = "") -> Query:
+        return {"bool": {"filter": [query for name, query in self._choices.items() if name != besides]}}
+
+    def request(self, *, by_work: bool) -> Query:
+        """A facet's counts leave its own choice out, so they say what choosing another value would add.
+
+        `by_work` counts a page and its translations as one.
+        """
+        works = {"aggs": WORKS} if by_work else {}
+        counts = {_key(name): each.aggregation | works for name, each in self._countings.items() if each}
+        if not self._choices:
+            return {"aggs": counts}
+        aggs = {
+            key: {"filter": self.choice(name), "aggs": {key: counts.pop(key)}}
+            for name in self._choices
+            if (key := _key(name)) in counts
+        }
+        if counts:
+            aggs[_UNCHOSEN] = {"filter": self.choice(), "aggs": counts}
+        return {"aggs": aggs, "post_filter": self.choice()}
+
+    def none(self) -> dict[str, list[FacetValue]]:
+        return {name: [] for name in self._countings}
+
+    def read(self, aggregations: dict[str, Any]) -> dict[str, list[FacetValue]]:
+        facets, found = self.none(), aggregations | aggregations.get(_UNCHOSEN, {})
+        for name, counting in self._countings.items():
+            if counting:
+                buckets = found[key := _key(name)].get(key, found[key])["buckets"]
+                counts = {
+                    each["key"]: each["works"]["value"] if "works" in each else each["doc_count"] for each in buckets
+                }
+                facets[name] = counting.read(counts)
+        return facets
 
 
-def read(aggregations: dict[str, Any]) -> dict[Facet, list[FacetValue]]:
-    facets: dict[Facet, list[FacetValue]] = {}
-    for facet in get_args(Facet):
-        buckets = aggregations[facet].get(facet, aggregations[facet])["buckets"]
-        values = [
-            FacetValue(each["key"], each["works"]["value"] if "works" in each else each["doc_count"])
-            for each in buckets
-        ]
-        facets[facet] = sorted(values, key=lambda value: -value.count)
-    facets["year"].sort(key=lambda year: year.value, reverse=True)
-    return facets
+def _key(name: str) -> str:
+    """A field may be named as another part of the reply is, such as `total`."""
+    return f"by {name}"

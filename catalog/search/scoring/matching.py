@@ -7,6 +7,7 @@ import regex
 
 from catalog.language import languages, words
 from catalog.search.corpus import Query
+from catalog.search.fields.conditions import to_query
 from catalog.search.query.syntax import And, Filter, Node, Not, Or, Phrase, Spelling, Synonyms, Word
 
 # `about` holds all that is findable outside the text: title, link texts, description, keywords, file name, template.
@@ -195,6 +196,9 @@ def _phrase(field: str, parts: Sequence[str], boost: float = 1, slop: int = 0) -
 def _filter(condition: Filter) -> Query:
     value = condition.value.lower()
     match condition.name:
+        case "field":
+            assert condition.condition
+            return to_query(condition.condition)
         case "site":
             return _site(value)
         case "filetype":

@@ -132,8 +132,6 @@ def test_any_query_can_be_read_both_ways():
     ]
     for _ in range(1000):
         parsed = parse("".join(chance.choice(pieces) + chance.choice(["", " "]) for _ in range(chance.randint(1, 9))))
-        doubts = operators.doubts_in(parsed.text)
+        doubts = operators.doubts_in(parsed)
         if tree := with_text(parsed, {doubt.start for doubt in doubts}).tree:
-            assert all(each.other_query != parsed.text for each in operators.readings(parsed.text, tree, doubts)), (
-                parsed
-            )
+            assert all(each.other_query != parsed.text for each in operators.readings(parsed, tree, doubts)), parsed

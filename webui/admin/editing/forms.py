@@ -28,6 +28,8 @@ _SPELLINGS = {
     "pdf": "PDF",
     "ca": "CA",
     "api": "API",
+    "css": "CSS",
+    "jsonld": "JSON-LD",
     "id": "ID",
     "env": "variable",
     "dirs": "folders",

@@ -10,7 +10,7 @@ function createClient(script, member) {
   function address(path, parameters) {
     const url = new URL(path, script.src);
     for (const [name, value] of Object.entries({ profile: options.profile, ...parameters, ...(member.hasTokens || { session: "off" }) })) {
-      if (value) url.searchParams.set(name, value);
+      for (const each of [].concat(value)) if (each) url.searchParams.append(name, each);
     }
     for (const site of options.site?.match(/[^\s,]+/g) ?? []) url.searchParams.append("site", site);
     return url;

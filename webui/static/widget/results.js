@@ -1,6 +1,7 @@
 
 const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 const FAILURES = { 400: "refused", 429: "tooFast" };
+const PLAIN_VIEW = { field: [], sort: "" };
 const SLOW = 1000; // milliseconds, after which the results of the search before give way to a word on this one
 
 // A snippet is escaped text with <mark> alone, so splitting it is enough.
@@ -31,7 +32,7 @@ function placeOf(hit, say) {
   return page ? say("page", page[1]) : hit.title.startsWith(hit.section) ? say("passage") : hit.section;
 }
 
-function renderHit(hit, { profile, say, language }) {
+function renderHit(hit, fields, { profile, say, language }) {
   const shown = (field) => profile.fields.includes(field), isFile = hit.type !== "html";
   const link = (href, attributes, ...children) => element("a", {
     href: safeLink(href), target: profile.link_target === "new" ? "_blank" : "_self", rel: "noopener", ...attributes,
@@ -49,6 +50,7 @@ function renderHit(hit, { profile, say, language }) {
       hit.pinned && element("span", { class: "badge accent" }, say("pinned"))),
     shown("url") && element("p", { class: "crumbs" }, ...breadcrumbs(hit.url).map((crumb) => element("bdi", {}, crumb))),
     shown("snippet") && hit.snippet && element("p", { class: "snippet", dir: "auto" }, ...marked(hit.snippet)),
+    renderFields(hit, fields, language),
     facts.length && element("p", { class: "facts" }, ...facts));
 }
 
@@ -69,7 +71,8 @@ function createResults(widget, remember) {
   const { client, member, say } = widget;
   const status = element("p", { class: "status", role: "status" }), body = element("div");
   const output = element("div", { class: "output", hidden: "" }, status, body);
-  let loading, shown, wanted;
+  let loading, shown, wanted, view = PLAIN_VIEW;
+  attachMenus(body);
   attachClicks(body, (url, rank) => {
     remember?.({ ...shown, rank });
     return client.countClick({ q: shown.q, url, rank });
@@ -84,18 +87,20 @@ function createResults(widget, remember) {
   member.addEventListener("change", () => {
     status.textContent = "";
     body.replaceChildren();
+    view = PLAIN_VIEW;
     if (wanted) search(...wanted);
   });
 
   // Resolves to whether the page of results is shown.
   async function search(q, asTyped, page = 1) {
+    if (wanted && q !== wanted[0]) view = PLAIN_VIEW;
     wanted = [q, asTyped];
     loading?.abort();
     const { signal } = (loading = new AbortController());
     if (!q) return void (output.hidden = true);
     const slow = setTimeout(() => signal.aborted || page > 1 || tell(say("loading")), SLOW);
     try {
-      const ask = () => client.get("api/search", { q, as_typed: asTyped, page, lang: widget.visitorLanguage }, signal);
+      const ask = () => client.get("api/search", { q, as_typed: asTyped, page, ...view, lang: widget.visitorLanguage }, signal);
       const answer = await widget.busy(widget.ready.then(ask));
       if (!signal.aborted) show(answer, q, asTyped);
       return !signal.aborted;
@@ -106,7 +111,8 @@ function createResults(widget, remember) {
     }
   }
 
-  async function resume({ q, asTyped, pages, rank }) {
+  async function resume({ q, asTyped, pages, rank, view: left = view }) {
+    view = left;
     for (let page = 1; page <= pages; page++) if (!await search(q, asTyped, page)) return;
     body.querySelectorAll(".hit-title a")[rank - 1]?.focus();
   }
@@ -126,14 +132,15 @@ function createResults(widget, remember) {
     console.error(`Siteseek: ${error.message}`);
     const text = error.status === 404 ? closed(error) : say(FAILURES[error.status] ?? "unavailable");
     if (keepList) return void (body.querySelector(".failure").textContent = text);
+    if (error.status === 400) view = PLAIN_VIEW; // the field may be gone
     if (error.status === 404) return tell(text, offerSignIn());
     tell(text, error.status !== 400 && element("p", { class: "more alone" }, action("button quiet", say("again"), retry)));
   }
 
   function show(answer, q, asTyped) {
-    shown = { q, asTyped, pages: answer.page };
+    shown = { q, asTyped, view, pages: answer.page };
     remember?.(shown);
-    const hits = answer.hits.map((hit) => renderHit(hit, widget));
+    const hits = answer.hits.map((hit) => renderHit(hit, answer.fields, widget));
     const lost = answer.signInLost && element("p", { class: "notice" }, say("lost"));
     if (answer.page > 1) {
       body.lastChild.remove();
@@ -142,17 +149,23 @@ function createResults(widget, remember) {
     } else {
       if (!answer.ready) return tell(answer.sign_in ? closed(answer) : say("notReady"), offerSignIn());
       const readings = answer.readings.map(reading);
-      if (!hits.length) return tell(say("nothing", q), lost, ...readings, offerSignIn());
+      const menus = renderMenus(answer, view, change, widget);
+      if (!hits.length) return tell(say("nothing", q), lost, ...readings, view.field.length && menus, offerSignIn());
       const shortened = answer.notice && element("p", { class: "notice" }, say("shortened"));
       tell(say(answer.total === 1 ? "one" : "other", answer.total.toLocaleString(widget.language)),
-        lost, answer.answer && renderAnswer(answer.answer, widget), shortened, notice(answer, q), ...readings, element("ol", { class: "hits" }, ...hits));
+        lost, answer.answer && renderAnswer(answer.answer, widget), shortened, notice(answer, q), ...readings, menus, element("ol", { class: "hits" }, ...hits));
       output.scrollTop = 0;
     }
     body.append(element("p", { class: "more" },
       answer.page * answer.size < answer.total && action("button quiet", say("more"), () => search(q, asTyped, answer.page + 1)),
       element("span", { class: "failure", role: "alert" }),
       signInLink(),
-      action("link", say("all"), () => widget.openPage({ q, as_typed: asTyped }))));
+      action("link", say("all"), () => widget.openPage({ q, as_typed: asTyped, ...view }))));
+  }
+
+  async function change(next, name) {
+    view = next;
+    if (await search(...wanted)) body.querySelector(`[data-name="${name}"] summary`)?.focus();
   }
 
   function notice(answer, q) {

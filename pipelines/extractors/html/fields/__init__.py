@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from catalog.content import Written
-from catalog.fields.layout import MAX_VALUES, MAX_WRITTEN
+from catalog.fields.layout import MAX_VALUES, MAX_WRITTEN, currency_key
 from pipelines.extractors.blocks import clean
 from pipelines.extractors.html.fields.linked_data import LinkedData
 from pipelines.extractors.html.fields.selected import selected_values
-from pipelines.fields.values import currency_key
 from sites.settings.fields import FieldSettings, OwnField
 
 _META_KEYS = ("name", "property", "itemprop", "http-equiv")
