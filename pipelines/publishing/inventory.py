@@ -33,7 +33,7 @@ class Inventory:
 
     def __init__(self, tables: Tables, scope: Scope, stored: Callable[[str], Record | None] = lambda key: None) -> None:
         """`stored` gives the record of a page that has not changed."""
-        self.tables, self._stored = tables, stored
+        self.tables, self.site, self._stored = tables, scope.site, stored
         self.key = functools.lru_cache(CACHED_URLS)(Identity(scope.site).key)
         self.link_key = functools.lru_cache(CACHED_URLS)(lambda url: self.key(scope.at_home(url)))
         self._in_scope = functools.lru_cache(CACHED_URLS)(lambda url: scope.refusal(url) is None)

@@ -42,6 +42,7 @@ def sample_urls(corpus: Corpus, count: int) -> list[str]:
     query = {"function_score": {"query": pages, "random_score": {}, "boost_mode": "replace"}}
     folders = defaultdict(list)
     for hit in corpus.ask({"query": query, "size": DRAWN, "_source": ["url"]})["hits"]["hits"]:
-        folders[urlsplit(url := hit["_source"]["url"]).path.rstrip("/").rpartition("/")[0]].append(url)
+        url = hit["_source"]["url"]
+        folders[urlsplit(url).path.rstrip("/").rpartition("/")[0]].append(url)
     in_turn = itertools.zip_longest(*sorted(folders.values(), key=len, reverse=True))
     return list(filter(None, itertools.chain(*in_turn)))[:count]

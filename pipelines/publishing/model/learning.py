@@ -44,7 +44,7 @@ def learn(name: str, inventory: Inventory) -> tuple[SiteModel, Iterable[str]]:
     stock_titles = study.tell_titles_apart()
     study.find_translations()
     altered = study.write_facts()
-    return SiteModel(name, study.template, study.facts, study.versions, stock_titles), altered
+    return SiteModel(name, study.template, study.facts, study.versions, stock_titles, inventory.site), altered
 
 
 class _Study:

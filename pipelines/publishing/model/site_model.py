@@ -7,11 +7,13 @@ import msgspec
 from catalog.content import Content, unpack
 from catalog.index.page import Copy, Kind, Page, Version
 from catalog.index.store import Record
+from pipelines.fields.values import values_of
 from pipelines.publishing.model.keeping.tables import Table
 from pipelines.publishing.model.kinds.parting import part, standing_of
 from pipelines.publishing.model.kinds.versions import Versions
 from pipelines.publishing.model.template import Template, line_hash
 from pipelines.publishing.titles import Distinction, title_of
+from sites.settings.fields import FieldSettings
 from sites.urls.address import without_session
 
 
@@ -40,6 +42,7 @@ class SiteModel:
     pages: Table[Facts]  # by key. It is on disk or in the engine, not in memory
     versions: Versions
     stock_titles: frozenset[int]  # the hashes of the titles that whole sections have
+    settings: FieldSettings
 
 
 def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
@@ -52,6 +55,7 @@ def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
         return None
     assert isinstance(record.content, bytes)
     content = unpack(record.content, links=False)
+    values = values_of(model.settings, facts.shown_url or facts.url, content)
     split = model.template.split(key, facts.url, content)
     parts, age = part(content, split, facts.borrowed), model.versions.age(facts.url)
     content.blocks, content.robots = parts.own, [*content.robots, *record.header_robots]
@@ -74,6 +78,9 @@ def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
         size=record.size,
         copies=facts.copies,
         version=facts.version,
+        fields=values.found,
+        currencies=values.currencies,
+        unread_fields=list(values.problems),
     )
 
 

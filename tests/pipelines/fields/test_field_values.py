@@ -10,7 +10,8 @@ from catalog.content import Content
 from pipelines.fields.records import given_fields
 from pipelines.fields.values import values_of
 from sites.site import Site
-from tests.support.pages import URL, read
+from tests.support.modelled import framed, modelled
+from tests.support.pages import URL, prose, read
 
 LOCALES = "en_US en_GB en_AU de_DE fr_FR es_ES it_IT nl_NL pt_BR pl_PL sv_SE ru_RU ja_JP"
 
@@ -186,3 +187,13 @@ def test_a_record_gives_fields_by_name_or_column_and_keeps_those_not_yet_declare
 def test_a_record_with_a_value_that_cannot_be_read_is_told_why(given, cause):
     with pytest.raises(ValueError, match=cause):
         given_fields(SITE, given)
+
+
+def test_pages_that_differ_in_a_field_are_no_copies_but_one_that_lacks_it_is():
+    def variant(colour):
+        return read(
+            f'<meta name="colour" content="{colour}">{framed("Hat", prose(1))}', fields={"c": {"meta": "colour"}}
+        )
+
+    assert set(modelled({"a": variant("red"), "b": variant("blue")})) == {"a", "b"}
+    assert set(modelled({"a": variant("red"), "b": variant("red"), "print": variant("")})) == {"a"}

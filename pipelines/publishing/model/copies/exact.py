@@ -42,7 +42,9 @@ def digest_of(content: Content) -> bytes | None:
     if not is_comparable(content):
         return None
     parts = (content.type, content.title, content.description, content.keywords, text_hash(content.blocks))
-    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
+    return hashlib.blake2b(
+        repr((*parts, content.fields) if content.fields else parts).encode(), digest_size=16
+    ).digest()
 
 
 def preference(url: str, canonical: int, foreign: bool = False, age: int = 0) -> Preference:

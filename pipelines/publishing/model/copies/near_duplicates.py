@@ -94,13 +94,18 @@ def _fold_group(best_first: list[_Candidate], load: Load) -> Iterator[tuple[str,
         size = sum(map(len, sentences))
         alike = originals[_digest(_longest(sentences))]
         fold = equal.get(in_order) or equal.get(in_any_order) or _abridged(content, sentences, size, alike, load)
-        if fold:
+        if fold and not (content.fields and _contradict(content, load(fold.winner))):
             yield key, fold
             continue
         equal[in_order] = Fold(key, "a near duplicate")
         equal[in_any_order] = Fold(key, "a differently sorted view")
         if len(alike) < MAX_COMPARISONS:
             alike.append(_Original(key, size))
+
+
+def _contradict(one: Content, other: Content) -> bool:
+    """Folding would lose a value that visitors filter by. A view for printing may well lack the fields."""
+    return any(other.fields.get(name, values) != values for name, values in one.fields.items())
 
 
 def _abridged(content: Content, sentences: list[str], size: int, alike: list[_Original], load: Load) -> Fold | None:
