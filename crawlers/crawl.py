@@ -14,7 +14,7 @@ from crawlers.frontier.facts import Facts
 from crawlers.frontier.visits import Finding, Visit
 from crawlers.frontier.waiting import Frontier
 from crawlers.sources.base import Source
-from crawlers.sources.folder import FolderSource
+from crawlers.sources.listed import source_for
 from pipelines.reading.fetched import Refusal, Reply
 from pipelines.reading.recording import Recorder
 from pipelines.reading.reply import Reading, Task
@@ -44,7 +44,7 @@ class Crawl:
         self.max_bytes = int(self.site.max_megabytes * 2**20)
         self.recorder = Recorder(self.scope, self.read, full=run.full, force=run.force)
         self.sources: dict[str, Source] = {  # besides the web
-            str(folder.path): FolderSource(folder, self.scope, self._records_from_before, run.note)
+            folder.start: source_for(folder, self.scope, self._records_from_before, self._note_unlisted)
             for folder in self.scope.folders
         }
         self.earlier = Sweeps()  # the store's state before this crawl
@@ -64,6 +64,10 @@ class Crawl:
 
     def _records_from_before(self) -> Iterable[Record]:
         return self.store.records(self.earlier.finished)
+
+    def _note_unlisted(self, cause: str) -> None:
+        self.run.note(cause)
+        self.run.unlisted = [*self.run.unlisted, cause][:10]
 
     @property
     def sweep(self) -> int:

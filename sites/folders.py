@@ -1,4 +1,4 @@
-"""A folder as a start: which of its files belong to the site, and the URL of each."""
+"""A folder as a start, on this machine or on a share: which of its files belong to the site, and the URL of each."""
 
 import os
 import re
@@ -9,7 +9,9 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from sites.private_keys import is_key_file
+from sites.settings.base import expand_home
 from sites.settings.crawl import is_web
+from sites.settings.shares import Location
 from sites.site import Site
 
 # Where Windows, file servers and file systems keep deleted files, old versions and their own records.
@@ -22,9 +24,14 @@ _BIN = re.compile(
 
 @dataclass(frozen=True)
 class Folder:
-    path: Path
+    path: Path  # that of a share begins with its host
     base: str  # the URL of the folder, ending in "/"
     exclude_dirs: tuple[str, ...]
+    share: Location | None = None
+
+    @property
+    def start(self) -> str:
+        return str(self.share or self.path)
 
     def url(self, relative: str) -> str:
         return self.base + quote(os.fsencode(relative))
@@ -33,6 +40,14 @@ class Folder:
         """The path within the folder that a URL stands for."""
         base, url = unquote(self.base), unquote(url.partition("#")[0], errors="surrogateescape")
         return url.removeprefix(base) if url.startswith(base) else None
+
+    def url_of(self, typed: str) -> str | None:
+        """The URL of a file in this folder, which is named by its path or by its place on the share."""
+        location = Location.of(typed)
+        if (location and location.scheme) != (self.share and self.share.scheme) or (not location and "://" in typed):
+            return None
+        path = _path_of(location) if location else expand_home(typed).absolute()
+        return self.url(path.relative_to(self.path).as_posix()) if path.is_relative_to(self.path) else None
 
     def refusal(self, relative: str) -> str | None:
         """Why a file, or with a final "/" a folder, is left out."""
@@ -65,19 +80,25 @@ class Folder:
 
 
 def root_of_file(site: Site, url: str) -> str:
-    """Where "/" leads from a file: URL, or "" for any other. A folder of pages is taken to be a whole web site."""
-    folders = folders_of(site) if url.startswith("file:") else []
+    """Where "/" leads from a file's URL, or "" from the web. A folder of pages is taken to be a whole web site."""
+    folders = [] if is_web(url) else folders_of(site)
     return next((folder.base for folder in folders if folder.relative(url) is not None), "")
 
 
 def folders_of(site: Site) -> list[Folder]:
     """With several folders, each is published under `base_url` by its path from their common parent."""
-    paths = [Path(start) for start in site.start if not is_web(start)]
+    starts = [Location.of(start) or Path(start) for start in site.start if not is_web(start)]
+    paths = [start if isinstance(start, Path) else _path_of(start) for start in starts]
     folders = []
-    for path in paths:
-        base = path.as_uri()
+    for start, path in zip(starts, paths, strict=True):
+        share = None if isinstance(start, Path) else start
+        base = share.public if share else path.as_uri()
         if site.base_url:
             below = path.relative_to(os.path.commonpath(paths)).parts
             base = "/".join([site.base_url.rstrip("/"), *map(quote, below)])
-        folders.append(Folder(path, base.removesuffix("/") + "/", tuple(site.exclude_dirs)))
+        folders.append(Folder(path, base.removesuffix("/") + "/", tuple(site.exclude_dirs), share))
     return folders
+
+
+def _path_of(location: Location) -> Path:
+    return Path("/", location.authority, location.path.lstrip("/"))

@@ -1,6 +1,9 @@
 """A site: one crawl with one audience."""
 
 import hashlib
+from typing import Self
+
+from pydantic import model_validator
 
 from sites.settings.base import Settings
 from sites.settings.crawl import CrawlSettings
@@ -27,6 +30,12 @@ class Site(
     CrawlSettings,
 ):
     """One [sites.NAME] table. It names secrets and never holds one, so it is safe to store."""
+
+    @model_validator(mode="after")
+    def _share_needs_roles(self) -> Self:
+        if (self.share.user or self.share.aws_login) and not self.roles:
+            raise ValueError('a share with a login needs roles: name who may see it, or write ["*"] for everyone')
+        return self
 
     def fingerprint(self, *topics: type[Settings]) -> str:
         """Changes when a key of these topics does. A key at its default does not count."""

@@ -72,6 +72,7 @@ class Run(msgspec.Struct, kw_only=True):
     kept: int = 0  # failing pages that keep their last good copies
     failure: str = ""  # the URL and the cause of one that failed
     silent: list[str] = []  # the starts that yielded nothing, whose pages were kept
+    unlisted: list[str] = []  # the first folders and shares that could not be listed, each with its cause
     limit: str = ""  # the setting that ended the crawl early
     pages: int = 0  # in the live index
     written: int = 0  # documents sent to the new generation

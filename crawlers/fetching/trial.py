@@ -1,25 +1,33 @@
 """Try a start as a crawl would, for `siteseek check`."""
 
 import asyncio
+import contextlib
+import itertools
 from pathlib import Path
 
 import aiohttp
 
 from crawlers.fetching.plain import session_for
+from crawlers.sources.shares.source import ShareSource
+from pipelines.reading.fetched import Refusal
 from pipelines.scoping import scope_of
 from sites.errors import SiteseekError
 from sites.folders import folders_of
 from sites.robots import MAX_BYTES, RobotsTxt
 from sites.settings.crawl import is_web
+from sites.settings.shares import Location
 from sites.site import Site
 from sites.urls.links import absolute
 from sites.urls.scope import origin_of
 
 MAX_REDIRECTS = 10
+FILES_TRIED = 10
 
 
 def try_start(site: Site, start: str) -> str:
     """What worked. Raises SiteseekError with what would keep a crawl from starting there."""
+    if Location.of(start):
+        return _try_share(site, start)
     if not is_web(start):
         return _try_folder(site, Path(start))
     try:
@@ -31,7 +39,7 @@ def try_start(site: Site, start: str) -> str:
 
 
 def _try_folder(site: Site, path: Path) -> str:
-    folder = next(folder for folder in folders_of(site) if folder.path == path)
+    folder = next(folder for folder in folders_of(site) if folder.start == str(path))
     try:
         entries = len(list(path.iterdir()))
     except OSError as error:
@@ -39,6 +47,21 @@ def _try_folder(site: Site, path: Path) -> str:
     if all(map(folder.refusal, folder.walk(lambda error: None))):
         raise SiteseekError("The folder has no file to index. Is it mounted?")
     return f"The folder has {entries:,} entries."
+
+
+def _try_share(site: Site, start: str) -> str:
+    """It reads a file, since a user may have the right to list and not to read."""
+    scope, causes = scope_of(site), list[str]()
+    folder = next(folder for folder in scope.folders if folder.start == start)
+    with contextlib.closing(ShareSource(folder, scope, list, causes.append)) as source:
+        for url in itertools.islice((url for url, _ in source.entries() if not scope.refusal(url)), FILES_TRIED):
+            try:
+                source.read(url)
+            except Refusal as refusal:
+                causes.append(f"{url}: {refusal.detail}")
+            else:
+                return f"The share can be listed, and {url} can be read."
+    raise SiteseekError(causes[0] if causes else "The share has no file to index.")
 
 
 async def _try_url(site: Site, url: str) -> str:

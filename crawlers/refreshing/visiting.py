@@ -46,7 +46,7 @@ class FewPages(Errand):
     def _visit(self, url: str, key: str) -> Visit | None:
         prior, folder, starts = self.priors.get(key), self.scope.folder_of(url), self.site.start
         if folder and (not self.scope.root_of(url) or not prior or not prior.depth):
-            return Visit(url, key, listed_by=str(folder.path))
+            return Visit(url, key, listed_by=folder.start)
         is_start = key in map(self.identity.key, starts)
         if prior:
             is_spelt_well = prior.outcome == "indexed" and not self.scope.refusal(prior.url)
@@ -111,8 +111,8 @@ class FewPagesSpider(SiteSpider):
     def _check_folders(self) -> None:
         """A share that is not mounted would make each of its files look deleted."""
         for folder in {folder for url in self.crawl.asked.values() if (folder := self.crawl.scope.folder_of(url))}:
-            if not any(True for _ in self.crawl.sources[str(folder.path)].entries()) and not self.crawl.run.force:
-                raise SiteseekError(f"{folder.path} has no files. Is it mounted? If that is intended, add --force.")
+            if not any(True for _ in self.crawl.sources[folder.start].entries()) and not self.crawl.run.force:
+                raise SiteseekError(f"{folder.start} has no files. Is it mounted? If that is intended, add --force.")
 
     def _keep(self, item: Any) -> None:
         self.crawl.findings[item.record.key] = item

@@ -18,3 +18,7 @@ class Source(Protocol):
 
     async def fetch(self, url: str, known: Record | None = None) -> Reply:
         """It may answer 304 if `known` still stands. Raises Refusal for what it cannot give."""
+
+    def close(self) -> None:
+        """Nothing more is asked of it. It does not block."""
+        return

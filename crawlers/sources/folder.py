@@ -21,7 +21,6 @@ class FolderSource(Source):
     def __init__(
         self, folder: Folder, scope: Scope, stored: Callable[[], Iterable[Record]], note: Callable[[str], None]
     ) -> None:
-        """`stored` gives the site's records from before, and `note` tells the owner."""
         self._folder, self._scope, self._stored, self._note = folder, scope, stored, note
 
     def entries(self) -> Iterator[Entry]:

@@ -1,6 +1,7 @@
 """The spider. It says what to visit: the starts, the sitemaps, and whatever the frontier gives out."""
 
 import asyncio
+import itertools
 from collections.abc import AsyncIterator
 from typing import Any, Self
 from urllib.parse import quote
@@ -66,6 +67,10 @@ class SiteSpider(Spider):
         except Exception as error:
             crawl.fail(error)
 
+    def closed(self, reason: str) -> None:
+        for source in self.crawl.sources.values():
+            source.close()
+
     def request(self, visit: Visit) -> Request:
         known = self.crawl.recorder.reusable(visit.prior)
         request = request_for(visit.url, known, visit=visit)
@@ -113,4 +118,5 @@ class SiteSpider(Spider):
 
     def _listed(self, name: str) -> list[Visit]:
         key, refusal, entries = self.crawl.identity.key, self.crawl.scope.refusal, self.crawl.sources[name].entries()
+        entries = itertools.takewhile(lambda _: not self.crawl.error, entries)  # a share may take minutes to list
         return [Visit(url, key(url), listed_by=name, validator=tag) for url, tag in entries if not refusal(url)]

@@ -9,13 +9,13 @@ from sites.urls.scope import Scope
 def start_of(url: str, scope: Scope) -> str:
     """The folder, on the web or on a disk, that holds a URL. Empty for a document beside them."""
     if folder := scope.folder_of(url):
-        return str(folder.path)
+        return folder.start
     return str(scope.root_of(url) or "")
 
 
 def watched_starts(scope: Scope) -> set[str]:
     """The pages of a site's only web start are all of its pages, and the guard holds their loss."""
-    folders = {str(folder.path) for folder in scope.folders}
+    folders = {folder.start for folder in scope.folders}
     one_of_several = len(scope.site.start) > 1 and (folders or len(scope.roots) > 1)
     return folders | set(map(str, scope.roots)) if one_of_several and scope.site.max_depth != 0 else folders
 

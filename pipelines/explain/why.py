@@ -20,7 +20,7 @@ from pipelines.scoping import scope_of
 from sites.config import Config
 from sites.folders import folders_of
 from sites.robots import RobotsTxt, forbidding
-from sites.settings.base import expand_home
+from sites.settings.crawl import is_web
 from sites.site import Site
 from sites.urls.identity import Identity
 from sites.urls.links import absolute
@@ -70,12 +70,12 @@ def why(engine: Engine, config: Config, url: str, site: str | None = None) -> Ex
 
 
 def as_url(text: str, sites: dict[str, Site]) -> str:
+    if not is_web(text):
+        for folder in (folder for site in sites.values() for folder in folders_of(site)):
+            if url := folder.url_of(text):
+                return url
     if "://" in text:
         return absolute(text, text) or text
-    path = expand_home(text).absolute()
-    for folder in (folder for site in sites.values() for folder in folders_of(site)):
-        if path.is_relative_to(folder.path):
-            return folder.url(path.relative_to(folder.path).as_posix())
     spellings = [url for scheme in ("https", "http") if (url := absolute("", f"{scheme}://{text}"))] or [text]
     scopes = [scope_of(site) for site in sites.values()]
     return next((url for url in spellings if any(scope.on_host(url) for scope in scopes)), spellings[0])

@@ -15,6 +15,7 @@ from sites.config import InvalidConfig, config_from
 from sites.editing.saving import edit_config
 from sites.editing.toml import Changes
 from sites.settings.crawl import is_web
+from sites.settings.shares import Location
 from sites.site import Site
 from sites.urls.scope import origin_of
 
@@ -69,7 +70,7 @@ def _checked(starts: list[str], path: Path) -> list[str]:
 def typed_start(start: str, path: Path) -> str:
     """A mistyped URL would pass for a folder, so this one must exist. The file may name one that is not mounted."""
     (checked,) = _checked([start], path)
-    if not is_web(checked) and not os.path.isdir(checked):  # noqa: PTH112  # Path.is_dir raises for some names
+    if "://" not in checked and not os.path.isdir(checked):  # noqa: PTH112  # Path.is_dir raises for some names
         cause = f'"{start}" is neither a folder on the server nor a URL that starts with http:// or https://'
         raise InvalidConfig(path, [("start", cause)])
     return checked
@@ -78,14 +79,14 @@ def typed_start(start: str, path: Path) -> str:
 def _spelling(start: str) -> tuple[object, ...]:
     """Equal for two ways to type one start."""
     if not is_web(start):
-        return (os.path.realpath(start),)
+        return (Location.of(start) or os.path.realpath(start),)
     url = urlsplit(start)
     return origin_of(start), url.path.rstrip("/"), url.query
 
 
 def _free_name(start: str, taken: Container[str]) -> str:
     """`example-org-docs` for https://www.example.org/docs/index.html, and a folder's own name for a folder."""
-    words = Path(start).name
+    words = Path(share.authority + share.path if (share := Location.of(start)) else start).name
     if is_web(start):
         url = urlsplit(start)
         words = f"{(url.hostname or '').removeprefix('www.')} {url.path.rpartition('/')[0]}"

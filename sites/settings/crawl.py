@@ -8,6 +8,7 @@ import regex
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from sites.settings.base import LocalPath, OneOrMany, Pattern, Settings, WebUrl, check_web_url, resolve_path
+from sites.settings.shares import Location, ShareSettings, check_share
 
 
 def is_web(start: str) -> bool:
@@ -15,8 +16,10 @@ def is_web(start: str) -> bool:
 
 
 def _check_start(start: str, info: ValidationInfo) -> str:
-    """A web URL as it is, a folder as an absolute path."""
-    if (start := start.strip()).lower().startswith("file:"):
+    """A web URL as it is, a share in one spelling, and a folder as an absolute path."""
+    if location := Location.of(start := start.strip()):
+        return check_share(location)
+    if start.lower().startswith("file:"):
         return str(resolve_path(url2pathname(urlsplit(start).path), info))
     if "://" in start or not start:
         return check_web_url(start)
@@ -37,7 +40,7 @@ class CrawlSettings(Settings):
     start: Annotated[list[Start], OneOrMany] = Field(
         [],
         validate_default=True,
-        description="URLs or folders. The crawl stays within each URL's scheme, host, port and folder.",
+        description="URLs, folders or shares. The crawl stays within each URL's scheme, host, port and folder.",
     )
     allow: Annotated[list[Pattern], OneOrMany] = Field(
         [], description="Regular expressions. When given, a URL in scope is fetched only if one of them matches it."
@@ -46,10 +49,11 @@ class CrawlSettings(Settings):
     exclude_extensions: Annotated[list[Extension], OneOrMany] = Field(
         [], description="File extensions to skip, besides images, styles, scripts, media and archives."
     )
-    base_url: WebUrl | None = Field(None, description="Where the files of a start folder are published.")
+    base_url: WebUrl | None = Field(None, description="Where the files of a start folder or share are published.")
     exclude_dirs: Annotated[list[str], OneOrMany] = Field(
         [], description='Folders to leave out of a start folder: names or relative paths, with wildcards ("*.bak").'
     )
+    share: ShareSettings = Field(default_factory=ShareSettings, description="How to log in to the shares in start.")
     sitemaps: bool = Field(True, description="Read the sitemaps that robots.txt names, and /sitemap.xml.")
     max_depth: int | None = Field(None, ge=0, description="The most links to follow from a start URL.")
     max_pages: int = Field(1_000_000, ge=1, description="The crawl ends after this many pages and documents.")
@@ -89,5 +93,5 @@ class CrawlSettings(Settings):
     @classmethod
     def _spreads_no_folder(cls, spread: bool, info: ValidationInfo) -> bool:
         if spread and not all(map(is_web, info.data.get("start", ()))):
-            raise ValueError("a folder is read on one machine; make it a site of its own")
+            raise ValueError("a folder is read on one machine, and so is a share; make it a site of its own")
         return spread

@@ -6,6 +6,7 @@ import regex
 from pydantic import AfterValidator, Field
 
 from sites.settings.base import OneOrMany, Settings, check_web_url
+from sites.settings.shares import Location
 
 MAX_WORDS_LENGTH = 200
 
@@ -23,7 +24,7 @@ def _check_one_word(text: str) -> str:
 
 
 def _check_pinned_url(url: str) -> str:
-    return url.strip() if url.strip().startswith("file:") else check_web_url(url)
+    return url.strip() if url.strip().startswith("file:") or Location.of(url.strip()) else check_web_url(url)
 
 
 def _check_url_part(pattern: str) -> str:

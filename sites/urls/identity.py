@@ -11,6 +11,7 @@ import regex
 from sites.settings.base import search
 from sites.settings.identity import IdentitySettings
 from sites.urls.address import parse
+from sites.urls.hosts import WEB_PORTS
 from sites.urls.presets import rewrite
 
 CACHED_URLS = 20_000  # how many answers about URLs are worth keeping, by those who ask for every link
@@ -41,7 +42,7 @@ class Identity:
         if matches := [match for rule in self._patterns if (match := search(rule, url, regex.IGNORECASE))]:
             patterns = " and ".join(match.re.pattern for match in matches)
             return f"{address.host} {_captured(matches)}{address.route}", patterns
-        if address.scheme == "file":  # files with two names are two files
+        if address.scheme not in WEB_PORTS:  # files with two names are two files
             return str(address), None
         rule = None
         for preset in self._presets:

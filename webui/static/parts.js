@@ -37,7 +37,7 @@ function attachMenus(root) {
 }
 
 function safeLink(url) {
-  return /^(https?:\/\/|file:)/i.test(url ?? "") ? url : null;
+  return /^((https?|smb|sftp):\/\/|file:)/i.test(url ?? "") ? url : null;
 }
 
 // Makes the form's box a combobox. `load(text, signal)` fetches suggestions; one with a URL opens in `target()`.

@@ -20,7 +20,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def safe_link(url: str) -> str:
     """The URL, or nothing if following it could run code."""
-    return url if url[:8].lower().startswith(("http://", "https://", "file:")) else ""
+    return url if url[:8].lower().startswith(("http://", "https://", "file:", "smb://", "sftp://")) else ""
 
 
 def marked(snippet: str) -> Markup:

@@ -20,11 +20,11 @@ _LONGEST_CACHED = 2048
 
 
 class Addresses:
-    """Resolves the addresses of one page. Only a page that is itself a file can lead to a file: URL."""
+    """Resolves the addresses of one page. Only a page that is itself a file can lead to a file, in the same scheme."""
 
     def __init__(self, url: str, base: str, encoding: str, root: str = "") -> None:
         self._root = root  # for a file, the folder that "/" stands for
-        self._schemes = (*_ABSOLUTE, "file:///") if url.startswith("file:") else _ABSOLUTE
+        self._schemes = (*_ABSOLUTE, "file:///" if url.startswith("file:") else url.partition(":")[0] + "://")
         # Browsers send a query in the page's encoding, unless that is a wide one.
         self._encoding = "utf-8" if encoding.startswith("utf") else encoding
         self._set_base(_join("", url.partition("#")[0], "utf-8"))
@@ -40,7 +40,7 @@ class Addresses:
         address = address.strip(_EDGES).partition("#")[0]
         if not address.isprintable():
             address = _BREAKS.sub("", address)
-        if self._root and address.startswith("/") and address[1:2] != "/" and self._base.startswith("file:"):
+        if self._root and address.startswith("/") and address[1:2] != "/" and not self._base.startswith(_ABSOLUTE):
             address = self._root + address[1:]
         # The less of the base is in the cache's key, the more pages share an entry.
         base = ""
@@ -68,7 +68,7 @@ class Addresses:
 
 def _join(base: str, address: str, encoding: str) -> str:
     try:
-        if base.count("//") == 1 and _PLAIN_PATH.fullmatch(address):
+        if base.count("//") == 1 and base.startswith(("http", "file:")) and _PLAIN_PATH.fullmatch(address):
             return urljoin(base, address)
         url = _attach(base, address) if base else address
         try:

@@ -33,6 +33,7 @@ _SPELLINGS = {
     "id": "ID",
     "env": "variable",
     "dirs": "folders",
+    "aws": "AWS",
 }
 _NOTHING_TICKED = {"switch": "false", "choices": "[]"}
 CHANGED = "The file has another value than when this form was loaded. Save again to replace it with yours."

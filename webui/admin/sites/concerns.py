@@ -81,10 +81,13 @@ def _of_outcome(run: Run, live: Generation | None) -> Iterator[Concern]:
 def _of_crawl(run: Run, site: Site) -> Iterator[Concern]:
     settings = url_for("admin.settings.of_site", name=run.site)
     kept = f"for up to {site.keep_failed_days:g} days from the first failure"
+    if run.unlisted and run.unlisted[0] not in run.detail:
+        detail = f"{run.unlisted[0]} Its files stay in search {kept}. Mend that and crawl again."
+        yield _about(run, "warn", "A share or a folder cannot be listed", detail, "See the run")
     for start in run.silent if run.state != "failed" else ():
         detail = f"Its pages stay in search {kept}. Bring it back and crawl again, or take it out of the starts."
         yield _about(run, "warn", f"{start} yields nothing", detail, "See the errors")
-    if run.kept and run.state != "failed" and not run.silent:
+    if run.kept and run.state != "failed" and not (run.silent or run.unlisted):
         headline = f"{count(run.kept, 'failing page')} {'is' if run.kept == 1 else 'are'} kept from before"
         detail = f"Their last good copies stay in search {kept}, so mend the site. An example is {run.failure}"
         yield _about(run, "warn", headline, detail, "See the errors")
