@@ -51,6 +51,7 @@ class Content(msgspec.Struct, omit_defaults=True):
     trail: list[str] = []  # its breadcrumbs, without the home page. The last is its own, or empty
     fields: dict[str, list[Written]] = {}  # the owner's, not yet typed
     locale: str = ""  # the language with its region, where a field needs it
+    roles: list[list[str]] = []  # of each siteseek-roles meta tag
 
 
 class _Text(Content):

@@ -1,10 +1,11 @@
-"""A site: one crawl with one audience."""
+"""A site: one crawl with one audience, which its pages may narrow."""
 
 import hashlib
 from typing import Self
 
 from pydantic import model_validator
 
+from sites.settings.access import AccessSettings
 from sites.settings.base import Settings
 from sites.settings.crawl import CrawlSettings
 from sites.settings.documents import DocumentSettings
@@ -24,6 +25,7 @@ class Site(
     DocumentSettings,
     TextSettings,
     IdentitySettings,
+    AccessSettings,
     MemberSettings,
     RenderSettings,
     ScheduleSettings,

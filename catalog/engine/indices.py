@@ -7,6 +7,7 @@ from catalog.engine.client import Engine, EngineError
 from sites.errors import SiteseekError
 
 FORMAT = 1
+WITH_RIGHTS = 2  # that of a generation in which some pages have an audience of their own
 FILLING_SECONDS = 600
 
 
@@ -63,8 +64,9 @@ def wait_until_open(engine: Engine, index: str, seconds: int) -> None:
 
 
 def check_format(index: str, meta: dict[str, Any]) -> None:
-    if meta.get("format", FORMAT) > FORMAT:
-        raise SiteseekError(f"{index} has format {meta['format']}, and this release reads {FORMAT}. Upgrade Siteseek.")
+    if meta.get("format", FORMAT) > WITH_RIGHTS:
+        cause = f"{index} has format {meta['format']}, and this release reads {WITH_RIGHTS}"
+        raise SiteseekError(f"{cause}. Upgrade Siteseek.")
 
 
 def block_writes(engine: Engine, index: str) -> None:

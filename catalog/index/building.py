@@ -13,6 +13,7 @@ from catalog.fields.layout import Value
 from catalog.index.documents import TEXTS, index_body, to_document, whole_text
 from catalog.index.generations import Generation, describe
 from catalog.index.page import Copy, Kind, Page
+from catalog.index.rights.sight import RESTRICTED
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -91,6 +92,7 @@ class Published(msgspec.Struct):
     copies: list[Copy] = []
     fields: dict[str, Value] = {}
     unread_fields: list[str] = []
+    audience: str = ""
 
 
 def find_page(engine: Engine, generation: Generation, key: str) -> Published | None:
@@ -133,4 +135,12 @@ def close(engine: Engine, generation: Generation) -> int:
 
 
 def save(engine: Engine, generation: Generation) -> None:
-    engine.request("PUT", f"/{generation.index}/_mapping", {"_meta": describe(generation)})
+    found = reads.search(engine, [generation.index], {"size": 0, "terminate_after": 1, "query": RESTRICTED})
+    meta = describe(generation, restricted=bool(found["hits"]["total"]["value"]))
+    engine.request("PUT", f"/{generation.index}/_mapping", {"_meta": meta})
+
+
+def add_rights_fields(engine: Engine, generation: Generation) -> None:
+    """An earlier release made none."""
+    fields = {name: _body()["mappings"]["properties"][name] for name in ("audience", "narrowed")}
+    engine.request("PUT", f"/{generation.index}/_mapping", {"properties": fields})

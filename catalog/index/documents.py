@@ -13,10 +13,23 @@ from catalog.fields.sections import section_keys
 from catalog.index import lookalikes
 from catalog.index.page import Page
 from catalog.index.quoting import QUOTED, as_shown, quotable_part
+from catalog.index.rights.lending import lent_fields
 from catalog.language import codes, languages, words
 from sites import robots
 
-DERIVED = ("analyzer", "stemmed", "unquoted_words", "lookalikes", "work", "codes", "vocabulary", "by_field", "sections")
+DERIVED = (
+    "analyzer",
+    "stemmed",
+    "unquoted_words",
+    "lookalikes",
+    "work",
+    "codes",
+    "vocabulary",
+    "by_field",
+    "sections",
+    "lent_texts",
+    "lent_title",
+)
 TEXTS = ("text", "borrowed", "comments")
 MAX_LABEL = 300  # characters of a heading or a definition that count as one; the rest counts as text
 OPENING = 400  # characters in which a page usually says what it is about
@@ -73,6 +86,8 @@ def _fields(page: Page) -> dict[str, Any]:
         "comments": "\n".join([block.text for block in page.comments]),
         "borrowed": "\n".join(page.borrowed),
         "places": _places([*content.blocks, *page.comments]),
+        "audience": page.audience,
+        "narrowed": page.narrowed,
         "kind": page.kind,
         "standing": page.standing < 1 and page.standing,
         "listing_names": page.listing_names,
@@ -125,7 +140,7 @@ def with_derived(document: dict[str, Any]) -> dict[str, Any]:
         shown = set(words.folded_parts(_vocabulary(as_shown(document))))
         unquoted = " ".join(word for word in vocabulary.split() if not shown.issuperset(words.folded_parts(word)))
         derived["unquoted_words"] = " ".join([unquoted, *words.unglued(unquoted)])
-    return document | derived
+    return document | derived | lent_fields(document)
 
 
 def _work(document: dict[str, Any]) -> int:

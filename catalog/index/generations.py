@@ -36,6 +36,8 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     created: datetime
     complete: bool = False
     audiences: list[list[str]] = []  # a visitor needs one role of each list
+    access: dict[str, list[str]] | None = None  # the rules that its pages obey. None if 0.1.0 made it
+    published: datetime | None = None  # where an imported one was crawled
     run: str = ""
     replaces: str = ""  # the index that was live when it was made
     pages: int = 0
@@ -106,9 +108,12 @@ def admits(audiences: list[list[str]], roles: Collection[str]) -> bool:
     return all(any(role in roles for role in audience) for audience in audiences if audience)
 
 
-def describe(generation: Generation) -> dict[str, Any]:
-    """The `_meta` of its index."""
-    return {"format": indices.FORMAT, "generation": msgspec.to_builtins(generation)}
+def describe(generation: Generation, *, restricted: bool = False) -> dict[str, Any]:
+    """The `_meta` of its index. A release that would show `restricted` pages to everyone must refuse it."""
+    return {
+        "format": indices.WITH_RIGHTS if restricted else indices.FORMAT,
+        "generation": msgspec.to_builtins(generation),
+    }
 
 
 def _read(engine: Engine, target: str) -> list[Generation]:

@@ -6,6 +6,7 @@ import msgspec
 
 from catalog.content import Block, Content
 from catalog.fields.layout import Value
+from sites.audience import OPEN, Audience
 
 Kind = Literal["", "listing", "talk page", "old version"]
 
@@ -46,3 +47,5 @@ class Page(msgspec.Struct, kw_only=True):
     currencies: dict[str, str] = {}  # of those that are prices
     unread_fields: list[str] = []  # those whose text gave no value
     version: Version | None = None  # if it has translations
+    audience: Audience = OPEN
+    narrowed: bool = False  # since it lent link text to other pages

@@ -1,7 +1,7 @@
 """Documents as they travel in a portable catalog: without the fields that the importing side works out itself."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -14,7 +14,10 @@ from catalog.index.building import Document, Entry, seal
 from catalog.index.documents import DERIVED, index_body, with_derived
 from catalog.index.door import View
 from catalog.index.page import Copy, Kind
+from catalog.index.rights.carrying import narrow
+from sites.audience import MAX_LENGTH, OPEN, Audience
 from sites.settings.fields import FIELD_NAME, MAX_FIELDS
+from sites.urls.access import Access
 
 _NOT_CARRIED = {"site", "revision", "copy_keys", *DERIVED, *Entry.__struct_fields__} - {"url", "type"}
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
@@ -65,6 +68,8 @@ class _Shape(_Quoted, kw_only=True):
     anchors: str = ""
     version_of: str = ""
     edition: str = ""
+    audience: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_LENGTH)] | msgspec.UnsetType = msgspec.UNSET
+    narrowed: bool = False
     link_texts: list[str] = []
     definitions: list[str] = []
     copies: list[Copy] = []
@@ -75,6 +80,11 @@ class _Shape(_Quoted, kw_only=True):
     quotable: _Quotable | msgspec.UnsetType = msgspec.UNSET
     unavailable_after: Annotated[datetime, msgspec.Meta(tz=True)] | msgspec.UnsetType = msgspec.UNSET
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.audience:
+            msgspec.json.decode(self.audience, type=Annotated[list[list[str]], msgspec.Meta(min_length=1)])
+
 
 def withheld_pages(engine: Engine, view: View) -> int:
     """How many `carried_pages` leaves out."""
@@ -82,10 +92,12 @@ def withheld_pages(engine: Engine, view: View) -> int:
     return int(reads.search(engine, [view.index], body)["hits"]["total"]["value"]) if view.barred else 0
 
 
-def carried_pages(engine: Engine, view: View) -> Iterator[bytes]:
-    """Each page as one line of JSON."""
+def carried_pages(engine: Engine, view: View, access: Access | None = None) -> Iterator[bytes]:
+    """Each page as one line of JSON. Rules that are newer than the generation travel in their pages' audiences."""
     shown = {"bool": {"must_not": view.barred}}
     for key, source in reads.scan(engine, view.index, shown, {"excludes": sorted(_NOT_CARRIED)}, batch=100):
+        if access:
+            narrow(source, access.audience(source["url"]))
         yield msgspec.json.encode({"key": key} | source, order="sorted")
 
 
@@ -95,9 +107,10 @@ def checked_key(line: bytes) -> str:
     return msgspec.convert(msgspec.json.decode(line), _Shape).key
 
 
-def document_from(line: bytes, site: str) -> Document:
-    """The document that the page had where it was crawled."""
+def document_from(line: bytes, site: str, further: Callable[[str, str], Audience] = lambda key, url: OPEN) -> Document:
+    """The document that the page had where it was crawled. `further` is what this host asks of its visitors."""
     carried: dict[str, Any] = msgspec.json.decode(line)
+    narrow(carried, further(carried["key"], carried["url"]))
     fields = with_derived({"site": site} | {name: carried[name] for name in _carried_fields() if name in carried})
     copies = msgspec.convert(carried.get("copies", []), list[Copy])
     return seal(carried["key"], fields | {"copies": copies, "copy_keys": [copy.key for copy in copies]})

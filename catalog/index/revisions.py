@@ -73,14 +73,22 @@ def revise(
     """`revised` describes the live generation afterwards. `old` has the documents that are replaced or removed."""
     engine, store = lease.engine, Store(lease.engine, lease.site)
     actions = [bulk.delete(key, old[key].unchanged) for key in removed]
-    for key, _, source in map(msgspec.structs.astuple, documents):
-        marked = msgspec.Raw(b'{"revision":%d,%s' % (revised.revision, source[1:]))
+    for key, marked in _marked(revised, documents):
         actions.append(bulk.put(key, marked, old[key].unchanged) if key in old else bulk.create(key, marked))
     log = _Log(revised, save_model(store, [(_LOG, msgspec.msgpack.encode(actions))], onto={}))
     _, unchanged = _read_log(engine, lease.site)
     lease.renew()
     engine.request("PUT", f"/{store.index}/_doc/{_LOG}", log, params=unchanged)
     _carry_out(engine, revised, actions)
+
+
+def amend(engine: Engine, revised: Generation, documents: Iterable[Document]) -> None:
+    """As `revise`, for any generation, and for a change that is sound when half done. It needs the sole writer."""
+    _carry_out(engine, revised, (bulk.put(key, marked) for key, marked in _marked(revised, documents)))
+
+
+def _marked(revised: Generation, documents: Iterable[Document]) -> Iterator[tuple[str, msgspec.Raw]]:
+    return ((each.key, msgspec.Raw(b'{"revision":%d,%s' % (revised.revision, each.source[1:]))) for each in documents)
 
 
 def _read_log(engine: Engine, site: str) -> tuple[_Log | None, dict[str, Any]]:
@@ -108,7 +116,7 @@ def _marks(engine: Engine, generation: Generation) -> list[str]:
     return [name for name in aliases if name.startswith(revision_alias(engine, generation).rpartition(".")[0])]
 
 
-def _carry_out(engine: Engine, revised: Generation, actions: list[bytes]) -> None:
+def _carry_out(engine: Engine, revised: Generation, actions: Iterable[bytes]) -> None:
     """Searches see all of the documents at once. Caches learn of them last, from the name of an alias."""
     index = revised.index
     engine.request("PUT", f"/{index}/_settings", {"index.blocks.write": False})

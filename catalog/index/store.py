@@ -8,9 +8,11 @@ from typing import Any
 import msgspec
 
 import es_mappings
+from catalog.content import Content, unpack
 from catalog.engine import bulk, indices, reads
 from catalog.engine.client import Engine
 from catalog.index import stamps
+from sites.audience import Audience, audience_of
 
 MAX_REDIRECTS = 20  # in a row
 MAX_LISTING_DEPTH = 5  # sitemap indexes within sitemap indexes
@@ -59,6 +61,7 @@ class Record(msgspec.Struct, kw_only=True):
     modified: str = ""  # ISO 8601: Last-Modified, when the content last changed
     robots: list[str] = []  # robots meta tags
     header_robots: list[str] = []  # X-Robots-Tag
+    roles: list[str] = []  # of which a visitor needs one: from Siteseek-Roles, or as it was pushed
     links: list[str] = []
     nofollow_links: list[str] = []
     logout_links: list[str] = []  # those of the links whose text says so, on a site with a login
@@ -72,6 +75,12 @@ class Record(msgspec.Struct, kw_only=True):
     lot: int = 0  # these two are set as it is written. See catalog.index.stamps
     stamp: int = 0
     content: bytes | msgspec.UnsetType = b""  # packed Content. UNSET: not loaded, and writing leaves it as it is
+
+    def own_audience(self, content: Content | None = None) -> Audience:
+        """What the page asks for itself. `content` is its own, for a caller who has unpacked that."""
+        if content is None and self.content:
+            content = unpack(self.content, links=False)
+        return audience_of([self.roles, *(content.roles if content else ())])
 
 
 class Sweeps(msgspec.Struct, kw_only=True):

@@ -14,8 +14,10 @@ from catalog.index.generations import Generation, generations_of, live_generatio
 from catalog.index.hidden import HiddenList
 from catalog.index.lease import Lease
 from catalog.index.revisions import sole_writer
+from catalog.index.rights.carrying import carry_over
+from catalog.index.rights.holdings import Holdings
 from catalog.index.store import Store
-from catalog.index.withheld import withheld_from
+from catalog.index.withheld import Query, withheld_from
 from catalog.meaning.storage import forget_vectors
 from sites.errors import SiteseekError
 from sites.site import Site
@@ -24,12 +26,12 @@ from sites.site import Site
 def swap(lease: Lease, live: Generation | None, new: Generation, site: Site | None = None) -> None:
     """One atomic call, which fails whole unless `live` is still what the alias points at.
 
-    The aliases leave out what the door withholds. With `site`, that includes what it denies.
+    The aliases leave out what the door withholds. With `site`, that includes what it denies or restricts.
     """
     engine = lease.engine
     while True:
         listed = hidden.read_for_aliases(engine)
-        actions = _moving(engine, live, new, _filter(engine, new, listed, site))
+        actions = _moving(engine, live, new, _aliases(engine, new, listed, site))
         lease.renew()
         try:
             if _carry_out(engine, actions, listed):
@@ -50,9 +52,10 @@ def refilter(engine: Engine, sites: Mapping[str, Site], only: str = "") -> None:
             for name, generation in live.items():
                 if only not in ("", name):
                     continue
-                wanted = _filter(engine, generation, listed, sites.get(name))
-                present = aliases.get(generation.index, {}).get("aliases", {}).get(indices.site_alias(engine, name), {})
-                if present.get("filter") != wanted.get("filter"):
+                wanted = _aliases(engine, generation, listed, sites.get(name))
+                present = aliases.get(generation.index, {}).get("aliases", {})
+                names = (indices.site_alias(engine, name), indices.public_alias(engine))
+                if any(present.get(alias) != wanted.get(alias) for alias in names):
                     actions += _moving(engine, generation, generation, wanted)
             if not actions or _carry_out(engine, actions, listed):
                 return
@@ -61,23 +64,26 @@ def refilter(engine: Engine, sites: Mapping[str, Site], only: str = "") -> None:
                 raise
 
 
-def _filter(engine: Engine, generation: Generation, listed: HiddenList, site: Site | None) -> dict[str, Any]:
+def _aliases(engine: Engine, generation: Generation, listed: HiddenList, site: Site | None) -> dict[str, Query]:
+    """The options of each that it should have. The public one shows what a visitor without roles sees."""
     barred = withheld_from(engine, generation, listed, site).queries(lasting=True)
-    return {"filter": {"bool": {"must_not": barred}}} if barred else {}
+    # An alias has one write index at most, so two first publishes cannot both succeed.
+    own = {"is_write_index": True} | ({"filter": {"bool": {"must_not": barred}}} if barred else {})
+    aliases: dict[str, Query] = {indices.site_alias(engine, generation.site): own}
+    if not generation.audiences and not (site and site.audience):
+        restricted = Holdings(engine, generation, site).sight(()).queries()
+        aliases[indices.public_alias(engine)] = {"filter": {"bool": {"must_not": [*barred, *restricted]}}}
+    return aliases
 
 
-def _moving(engine: Engine, live: Generation | None, new: Generation, options: dict[str, Any]) -> list[dict[str, Any]]:
+def _moving(engine: Engine, live: Generation | None, new: Generation, aliases: dict[str, Query]) -> list[Query]:
     alias, public = indices.site_alias(engine, new.site), indices.public_alias(engine)
-    actions: list[dict[str, Any]] = []
+    actions: list[Query] = []
     if live:
         actions.append({"remove": {"index": live.index, "alias": alias, "must_exist": True}})
         if public in engine.request("GET", f"/{live.index}/_alias")[live.index]["aliases"]:
             actions.append({"remove": {"index": live.index, "alias": public}})
-    # An alias has one write index at most, so two first publishes cannot both succeed.
-    actions.append({"add": {"index": new.index, "alias": alias, "is_write_index": True, **options}})
-    if not new.audiences:
-        actions.append({"add": {"index": new.index, "alias": public, **options}})
-    return actions
+    return actions + [{"add": {"index": new.index, "alias": name, **options}} for name, options in aliases.items()]
 
 
 def _carry_out(engine: Engine, actions: list[dict[str, Any]], listed: HiddenList) -> bool:
@@ -106,7 +112,10 @@ def clean_up(lease: Lease, *keep: Generation | None) -> None:
 
 
 def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | None = None) -> Generation:
-    """Make the previous generation live, or the one whose index is named `to`, which may be a held one."""
+    """Make the previous generation live, or the one whose index is named `to`, which may be a held one.
+
+    A page that has been restricted since stays so.
+    """
     with Lease(engine, site, "rollback") as lease, sole_writer(lease):
         generations, live = generations_of(engine, site), live_generation(engine, site)
         if to is None:
@@ -117,6 +126,8 @@ def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | 
             missing = f'complete generation "{to}"' if to else "earlier generation"
             raise SiteseekError(f"{site} has no {missing}. `siteseek status {site}` lists those that it has.")
         if chosen != live:
+            later = (each for each in generations if each.complete and (each == live or each.created > chosen.created))
+            chosen = carry_over(lease, list(later), chosen)
             swap(lease, live, chosen, settings)
         if chosen.held:
             chosen = msgspec.structs.replace(chosen, held="")

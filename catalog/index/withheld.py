@@ -26,8 +26,9 @@ log = logging.getLogger(__name__)
 Query = dict[str, Any]
 Reason = Literal["hidden", "denied", "borrower"]
 
+UNINDEXED_URL: Query = {"bool": {"must_not": {"exists": {"field": "url"}}}}  # too long for that
 _TERMS_AT_ONCE = 50_000  # the engine takes 65,536 in one query
-_URLS_AT_ONCE = 10_000
+_VALUES_AT_ONCE = 10_000
 
 
 class Withheld(msgspec.Struct, frozen=True, kw_only=True):
@@ -46,7 +47,7 @@ class Withheld(msgspec.Struct, frozen=True, kw_only=True):
 
     def queries(self, *, lasting: bool = False) -> list[Query]:
         """Each withheld page matches one. Those that are `lasting` go by the engine's clock, and cannot be cached."""
-        queries = _terms("_id", self.reasons)
+        queries = terms("_id", self.reasons)
         if lasting and (self.expired or self.expiring):
             queries.append({"range": {"unavailable_after": {"lte": "now"}}})
         elif self.expired:
@@ -60,6 +61,7 @@ class Located(msgspec.Struct):
     copies: list[Copy] = []
     link_texts: list[str] = []
     unavailable_after: datetime | None = None
+    audience: str = ""
 
 
 def withheld_from(
@@ -71,7 +73,7 @@ def withheld_from(
     """
     lent = [key for entry in hidden.entries if generation.created <= entry.since for key in entry.borrowers]
     reasons: dict[str, Reason] = {}
-    reasons |= {page.key: "borrower" for page in _find(engine, generation, _terms("_id", lent))}
+    reasons |= {page.key: "borrower" for page in _find(engine, generation, terms("_id", lent))}
     reasons |= dict.fromkeys(_denied(engine, generation, site.deny, earlier) if site and site.deny else (), "denied")
     keys, urls = hidden.keys_under(site), {url for entry in hidden.entries for url in (entry.url, *entry.also)}
     for page in locate(engine, generation, keys, urls):
@@ -101,7 +103,7 @@ def with_expiry(engine: Engine, generation: Generation, withheld: Withheld) -> W
 
 def locate(engine: Engine, generation: Generation, keys: Collection[str], urls: Collection[str]) -> list[Located]:
     """The pages that have one of these keys or URLs, or that such a page was folded into."""
-    return _find(engine, generation, [*_terms("_id", keys), *_terms("copy_keys", keys), *_terms("url", urls)])
+    return _find(engine, generation, [*terms("_id", keys), *terms("copy_keys", keys), *terms("url", urls)])
 
 
 def locate_in_any_case(engine: Engine, generation: Generation, urls: Collection[str]) -> list[Located]:
@@ -123,7 +125,7 @@ def _find(engine: Engine, generation: Generation, queries: list[Query]) -> list[
     return [msgspec.convert(source | {"key": key}, Located) for key, source in found]
 
 
-def _terms(field: str, values: Iterable[str]) -> list[Query]:
+def terms(field: str, values: Iterable[str]) -> list[Query]:
     listed = sorted(values)
     return [{"terms": {field: listed[at : at + _TERMS_AT_ONCE]}} for at in range(0, len(listed), _TERMS_AT_ONCE)]
 
@@ -132,11 +134,10 @@ def _denied(engine: Engine, generation: Generation, deny: list[str], earlier: Wi
     """Their keys. The engine cannot run the owner's patterns, so they are tried here."""
     patterns = list(deny)
     if earlier:
-        suspects = [*_terms("_id", earlier.reasons), {"range": {"revision": {"gt": earlier.revision}}}]
+        suspects = [*terms("_id", earlier.reasons), {"range": {"revision": {"gt": earlier.revision}}}]
     else:
-        too_long = {"bool": {"must_not": {"exists": {"field": "url"}}}}  # to be indexed
-        urls = [url for url in _indexed_urls(engine, generation) if _is_denied(url, patterns)]
-        suspects, patterns = [*_terms("url", urls), too_long], list(deny)
+        urls = [url for url, _ in values_of(engine, generation, "url") if _is_denied(url, patterns)]
+        suspects, patterns = [*terms("url", urls), UNINDEXED_URL], list(deny)
     return [page.key for page in _find(engine, generation, suspects) if _is_denied(page.url, patterns)]
 
 
@@ -153,13 +154,15 @@ def _is_denied(url: str, patterns: list[str]) -> bool:
     return False
 
 
-def _indexed_urls(engine: Engine, generation: Generation) -> Iterator[str]:
-    """From the field's own values. A scan would unpack the text of every page."""
-    composite: Query = {"size": _URLS_AT_ONCE, "sources": [{"url": {"terms": {"field": "url"}}}]}
+def values_of(
+    engine: Engine, generation: Generation, field: str, pages: Query | None = None
+) -> Iterator[tuple[str, int]]:
+    """Each with its number of pages, from the field's own values. A scan would unpack the text of every page."""
+    composite: Query = {"size": _VALUES_AT_ONCE, "sources": [{"value": {"terms": {"field": field}}}]}
+    body = {"size": 0, "query": pages or {"exists": {"field": field}}, "aggs": {"values": {"composite": composite}}}
     while True:
-        body = {"size": 0, "aggs": {"urls": {"composite": composite}}}
-        found = reads.search(engine, [generation.index], body, request_cache=False)["aggregations"]["urls"]
-        yield from (bucket["key"]["url"] for bucket in found["buckets"])
-        if len(found["buckets"]) < _URLS_AT_ONCE:
+        found = reads.search(engine, [generation.index], body, request_cache=False)["aggregations"]["values"]
+        yield from ((bucket["key"]["value"], bucket["doc_count"]) for bucket in found["buckets"])
+        if len(found["buckets"]) < _VALUES_AT_ONCE:
             return
         composite["after"] = found["after_key"]

@@ -32,6 +32,11 @@ class Table:
         self.edges = np.cumsum(np.concatenate([[0], *(part.sizes for part in parts.values())]))  # of each page's rows
         self.spans = np.concatenate([np.zeros((0, 2), np.int32), *(part.spans for part in parts.values())])
 
+    def size_of(self, key: str) -> int:
+        """The number of a page's passages."""
+        place = self.places.get(key)
+        return 0 if place is None else int(self.edges[place + 1] - self.edges[place])
+
     def mark(self, key: str) -> str:
         return self._marks[self.places[key]]
 

@@ -12,22 +12,24 @@ from cachetools import LRUCache
 from catalog.engine import reads
 from catalog.engine.client import Engine
 from catalog.index.door import View
+from catalog.index.rights.sight import RESTRICTED
 from catalog.language.words import fold
 
 Query = dict[str, Any]
+Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 SAMPLE_SITES = 4
 MANY_SITES = 12
 _SHARDS_AT_ONCE = 32
-_ANALYZE_BATCH = 500
+_ANALYZE_BATCH = _COUNT_BATCH = 500
 
 
 class Memo(Generic[Value]):
     """A bounded cache for all threads. What is keyed by a stamp never goes stale."""
 
-    def __init__(self, size: int) -> None:
-        self._values: LRUCache[Hashable, Value] = LRUCache(size)
+    def __init__(self, size: int, size_of: Callable[[Value], int] | None = None) -> None:
+        self._values: LRUCache[Hashable, Value] = LRUCache(size, size_of)
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Value | None:
@@ -41,6 +43,7 @@ class Memo(Generic[Value]):
 
 
 _ANALYZERS: Memo[dict[str, int]] = Memo(10_000)
+_TERMS: Memo[int] = Memo(100_000)
 _STEMS: Memo[frozenset[str]] = Memo(100_000)
 
 
@@ -61,11 +64,21 @@ class Corpus:
 
     @functools.cached_property
     def _barred(self) -> list[Query]:
+        """Most sites bar the restricted pages and no more, and one clause serves for them all."""
+        barred = {view.index: view.barred for view in self.generations.values()}
+        if len(plain := [index for index in barred if barred[index] == [RESTRICTED]]) == len(barred):
+            return [RESTRICTED]
+        groups = [(plain, [RESTRICTED]), *(([index], its) for index, its in barred.items() if its != [RESTRICTED])]
         return [
-            {"bool": {"filter": {"term": {"_index": view.index}}, "should": barred, "minimum_should_match": 1}}
-            for view in self.generations.values()
-            if (barred := view.barred)
+            {"bool": {"filter": {"terms": {"_index": indices}}, "should": queries, "minimum_should_match": 1}}
+            for indices, queries in groups
+            if indices and queries
         ]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the engine's lists of terms, which know nothing of the door, hold no barred page's words."""
+        return all(view.is_whole for view in self.generations.values())
 
     def _shown(self, query: Query | None) -> Query:
         query = query or {"match_all": {}}
@@ -98,7 +111,8 @@ class Corpus:
     def ask(self, body: Query, **params: Any) -> dict[str, Any]:
         """One search. It answers from every shard, or raises.
 
-        The engine's suggester reads the terms of withheld pages too, so `count` must confirm one before it is shown.
+        The engine's suggester and `min_doc_count: 0` read the terms of barred pages too. Unless the corpus
+        `is_whole`, `pages_with_terms` or `shown_words` must confirm each before it is used.
         """
         if self._barred:
             body = body | {"query": self._shown(body.get("query"))}
@@ -120,6 +134,24 @@ class Corpus:
         body = {"size": 0, "track_total_hits": False, "query": within or {"match_all": {}}, "aggs": {"each": each}}
         buckets = self.ask(body)["aggregations"]["each"]["buckets"]
         return [buckets[str(place)]["doc_count"] for place in range(len(queries))]
+
+    def pages_with_terms(self, wanted: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
+        """For each field and term of the engine's own lists, how many pages that are shown have it."""
+        return self._counted(wanted, lambda each: {"term": {each[0]: each[1]}})
+
+    def shown_words(self, listed: Collection[str]) -> set[str]:
+        """Those that a page that is shown has."""
+        options = {"fields": ["text", "about"], "operator": "and"}
+        counts = self._counted(listed, lambda word: {"multi_match": {"query": word, **options}})
+        return {word for word, pages in counts.items() if pages}
+
+    def _counted(self, wanted: Collection[Key], query: Callable[[Key], Query]) -> dict[Key, int]:
+        known = {each: _TERMS.get((self.stamp, each)) for each in wanted}
+        missing = [each for each, pages in known.items() if pages is None]
+        for start in range(0, len(missing), _COUNT_BATCH):
+            counts = self.count(list(map(query, batch := missing[start : start + _COUNT_BATCH])))
+            known |= {each: _TERMS.put((self.stamp, each), pages) for each, pages in zip(batch, counts, strict=True)}
+        return {each: pages or 0 for each, pages in known.items()}
 
     def analyzers(self) -> Counter[str]:
         """The number of pages that each language's analyzer has read."""

@@ -13,7 +13,7 @@ from catalog.search.model import MAX_SIZE, WINDOW, BadSearch, FieldInfo, Hit, Mo
 from catalog.search.query import rewriting
 from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import Parsed, parse
-from catalog.search.query.syntax import Node, Word
+from catalog.search.query.syntax import Node, Word, all_words
 from catalog.search.results import answers, snippets, translations
 from catalog.search.results.facets import Facets
 from catalog.search.results.marking import Marker
@@ -45,6 +45,8 @@ def search(
     schema = Schema(corpus, sites, request.chosen.get("site", ()))
     parsed, results = parse(request.query, schema.readers), Results(total=0)
     if parsed.tree:
+        typed = " ".join(word.text for word in all_words(parsed.tree))
+        corpus = Corpus(engine, {name: view.for_words(typed) for name, view in generations.items()})
         corpus = corpus.speaking(language_of(corpus, parsed))
         parsed, readings = understand(corpus, parsed)
         if parsed.tree:

@@ -58,6 +58,7 @@ def additions(fetched: Reading, rendered: Reading, data: Iterable[str]) -> dict[
     texts = {after.title, after.description, *after.robots, *(block.text for block in after.blocks)}
     texts -= {before.title, before.description, *before.robots, *(block.text for block in before.blocks)}
     texts |= set(before.robots) - set(after.robots)
+    texts |= set(map(repr, after.roles)) - set(map(repr, before.roles))
     addresses = {*rendered.links} - {*fetched.links} | {*data}
     return {hash(text): len(text) for text in texts} | dict.fromkeys(map(hash, addresses), LINK_CHARACTERS)
 

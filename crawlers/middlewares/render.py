@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
+from catalog.content import unpack
 from crawlers.browser.browser import Browser, NoBrowser
 from crawlers.browser.need import FEW_CHARACTERS, IdleScripts, additions, is_shell, kinds_of, may_need_browser
 from crawlers.frontier.visits import Finding, Visit, header
@@ -72,7 +73,7 @@ class RenderMiddleware(FindingMiddleware):
             if any(map(self._idle.are_idle, kinds)) and not was_rendered and (route or not is_needed):
                 return await self._as_served(finding, response)
             rendering = await self._render(finding, response)
-        rendered = await self._find(visit, response, rendering)
+        rendered = await self._find(visit, reading, response, rendering)
         added = additions(reading, rendered.reading, rendering.data) if rendered.reading else {}
         gained = not rendered.reading or len(added) > len(rendering.data)
         # A third party that fails, as analytics do on an intranet, matters only if the page is left without its text.
@@ -99,11 +100,13 @@ class RenderMiddleware(FindingMiddleware):
                 raise Refusal("error", f"The login could not be checked. {error}") from None
         return rendering
 
-    async def _find(self, visit: Visit, response: Response, rendering: "Rendering") -> Finding:
+    async def _find(self, visit: Visit, served: Reading, response: Response, rendering: "Rendering") -> Finding:
         """A script that sends the visitor on from a page with little to read is a redirect. Otherwise it is a link."""
         headers, markup = response.headers.copy(), rendering.markup
         headers["Content-Type"] = "text/html; charset=utf-8"
         headers.pop("Last-Modified", None)  # of the shell, not of what fills it
+        for roles in unpack(served.packed, links=False).roles:  # a script may rewrite the whole head
+            markup += f'<meta name="siteseek-roles" content="{html.escape(",".join(roles))}">'.encode()
         if rendering.moved_to:
             markup += f'<a href="{html.escape(rendering.moved_to)}"></a>'.encode()
         finding = await self._record(visit, response.replace(headers=headers, body=markup))

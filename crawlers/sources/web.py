@@ -11,6 +11,7 @@ from crawlers.fetching import headers
 from crawlers.frontier.visits import refusal_of
 from crawlers.sources.base import Entry, Source
 from pipelines.reading.fetched import Refusal, Reply
+from sites.audience import roles_in
 from sites.settings.crawl import is_web
 from sites.site import Site
 from sites.urls.links import absolute
@@ -37,9 +38,9 @@ class WebSource(Source):
 
 
 def request_for(url: str, known: Record | None, **meta: object) -> Request:
-    # A 304 need not repeat X-Robots-Tag, so only a whole reply can show that the header is gone.
+    # A 304 need not repeat X-Robots-Tag or Siteseek-Roles, so only a whole reply can show that one is gone.
     conditions = {}
-    if known and not known.header_robots:
+    if known and not known.header_robots and not known.roles:
         conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
     conditions = {name: value for name, value in conditions.items() if value}
     return Request(url, headers=conditions, meta={"verbatim_url": True, **meta}, dont_filter=True)
@@ -48,6 +49,7 @@ def request_for(url: str, known: Record | None, **meta: object) -> Request:
 def reply_of(response: Response) -> Reply:
     reply = Reply(response.status, refusal=refusal_of(response), resumed="resumed" in response.flags)
     reply.robots = headers.all_values(response, "X-Robots-Tag")
+    reply.roles = roles_in(",".join(headers.all_values(response, "Siteseek-Roles")))
     if 300 <= response.status < 400:
         reply.target = headers.redirect_target(response) or ""
     elif response.status in (200, 203):

@@ -6,6 +6,7 @@ from catalog.content import unpack
 from catalog.index.store import Record
 from pipelines.doubts.changes import Change, change_of, is_beginning
 from pipelines.doubts.failing import FORCE, failing
+from sites.audience import is_within
 from sites.site import Site
 
 PERMANENT = (301, 308)
@@ -31,6 +32,8 @@ def doubt(good: Record, new: Record, site: Site) -> Record | None:
     """What to store in place of `new`, or None if it is believed. Both records have their content."""
     if new.outcome == "redirect":
         return waiting(good, new)
+    if not is_within(good.own_audience(), new.own_audience()):  # the good copy would stay open to those it shuts out
+        return None
     if good.is_closed and not new.is_closed and is_beginning(unpack(_packed(new)), unpack(_packed(good))):
         return failing(_in_place_of(new, good), f"Its HTML stops in the middle of the page. {FORCE}", site)
     return waiting(good, new) if change_between(good, new) else None

@@ -13,7 +13,7 @@ from catalog.index.building import Published, find_page
 from catalog.index.door import view_of
 from catalog.index.store import FRUITLESS, MAX_LISTING_DEPTH, MAX_REDIRECTS, Record, Store, listing_key, robots_key
 from pipelines.explain.redirects import follow
-from pipelines.explain.withholding import hidden_detail, quoting_note, withholding
+from pipelines.explain.withholding import hidden_detail, quoting_note, rights_note, withholding
 from pipelines.fields.values import values_of
 from pipelines.publishing.model.template.sample import link_at_the_end
 from pipelines.scoping import scope_of
@@ -112,6 +112,8 @@ class _Inquiry:
         if not (page or was_fetched) and (home := self._scope.at_home(self._url)) != self._url:
             return self._as_twin_of(_Inquiry(self._engine, self._name, self._site, home).answer())
         answer.outcome, answer.detail = self._published(page) if page else self._missing()
+        if page and (note := rights_note(self._site, page, self._record)):
+            answer.detail += f" {note}"
         return answer
 
     def _as_twin_of(self, home: Explanation) -> Explanation:

@@ -5,11 +5,15 @@ from datetime import UTC, datetime
 
 from catalog.engine.client import Engine
 from catalog.index import hidden
+from catalog.index.building import Published
 from catalog.index.door import View
+from catalog.index.store import Record
 from catalog.index.withheld import locate
 from sites import robots
+from sites.audience import OPEN, both, described, is_within
 from sites.settings.identity import IdentitySettings
 from sites.site import Site
+from sites.urls.access import Access
 from sites.urls.identity import Identity
 from sites.urls.scope import Scope
 
@@ -45,6 +49,18 @@ def hidden_detail(engine: Engine, site: Site | None, urls: Sequence[str], key: s
             same = "" if entry.url == urls[0] else f", as the same page as {entry.url}"
             return f"It was hidden on {_moment(entry.since)}{same}. `siteseek unhide` allows it again."
     return ""
+
+
+def rights_note(site: Site, page: Published, record: Record | None) -> str:
+    """For whom a live page is, unless that is all who may see its site, and what says so."""
+    access = Access(site.access, site.default_documents)
+    own, ruled = record.own_audience() if record else OPEN, access.audience(page.url)
+    if not (audience := both(page.audience, ruled)):
+        return ""
+    causes = [f'the access rule "{part}"' for part in sorted(access.matching(page.url))] + ["its own roles"] * bool(own)
+    if not is_within(both(own, ruled), audience):
+        causes.append("the rights that it was published with" + ", which `siteseek reindex` renews" * bool(record))
+    return f"It is shown only to {described(audience)}, by {' and '.join(causes)}."
 
 
 def quoting_note(directives: Sequence[str]) -> str:

@@ -16,7 +16,8 @@ import zstandard
 
 from sites.errors import SiteseekError
 
-FORMAT = 1
+FORMAT = 2
+WITHOUT_RIGHTS = 1  # will do unless single pages are restricted, which a release that reads only that would show to all
 MAX_FILE_BYTES = 16 * 2**30
 MAX_LINE_BYTES = 96 * 2**20
 # Text packs about five to one. A file may unpack to the larger of these two.
@@ -38,17 +39,17 @@ class BadCatalog(SiteseekError):
         super().__init__(f"The file {cause}. Nothing was imported. {step}")
 
 
-def pack(lines: Iterable[bytes]) -> Iterator[bytes]:
+def pack(lines: Iterable[bytes], version: int = WITHOUT_RIGHTS) -> Iterator[bytes]:
     """The file, piece by piece."""
     digest = hashlib.sha256()
-    for piece in _frames(lines):
+    for piece in _frames(lines, version):
         digest.update(piece)
         yield piece
     yield _SEAL + digest.digest()
 
 
-def _frames(lines: Iterable[bytes]) -> Iterator[bytes]:
-    yield _NAME + struct.pack("<I", FORMAT)
+def _frames(lines: Iterable[bytes], version: int) -> Iterator[bytes]:
+    yield _NAME + struct.pack("<I", version)
     parameters = zstandard.ZstdCompressionParameters.from_level(_LEVEL, window_log=_WINDOW_LOG, enable_ldm=True)
     compressor = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
     for line in lines:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -10,15 +11,19 @@ import msgspec
 from pydantic import ValidationError
 
 from catalog.history.runs import Run
+from catalog.index.generations import generations_of
 from catalog.index.lease import Lease
 from catalog.index.portable import checked_key, document_from
+from catalog.index.rights.carrying import restriction_of, restrictions
 from pipelines.portable.container import BadCatalog, Container, received
 from pipelines.portable.manifest import CARRIED_SETTINGS, Manifest, joined
 from pipelines.publishing.release import release
+from sites.audience import Audience, both
 from sites.config import MAX_BYTES, Config, load_config
 from sites.editing import edit_config
 from sites.editing.toml import Changes
 from sites.site import Site
+from sites.urls.access import Access
 
 
 class Verified(NamedTuple):
@@ -46,8 +51,17 @@ def verified(stream: IO[bytes]) -> Iterator[Verified]:
 
 
 def publish_catalog(lease: Lease, run: Run, catalog: Verified, site: Site) -> None:
-    documents = (document_from(line, run.site) for line in islice(catalog.container.lines(), 1, None))
-    release(lease, run, documents, joined(catalog.manifest.audiences, site.audience), site=site)
+    """A catalog that is no newer than the live pages is a step back, and what has been restricted since stays so."""
+    manifest, access = catalog.manifest, Access(site.access, site.default_documents)
+    made = manifest.created if manifest.created.tzinfo else manifest.created.replace(tzinfo=UTC)
+    kept = (each for each in generations_of(lease.engine, run.site) if each.complete)
+    known = restrictions(lease.engine, (each for each in kept if (each.published or each.created) >= made))
+
+    def further(key: str, url: str) -> Audience:
+        return both(access.audience(url), restriction_of(key, url, known))
+
+    documents = (document_from(line, run.site, further) for line in islice(catalog.container.lines(), 1, None))
+    release(lease, run, documents, joined(manifest.audiences, site.audience), site=site, published=made)
 
 
 def _manifest(line: bytes) -> Manifest:

@@ -1,6 +1,7 @@
 """The first pass of publishing: what the store says the site is, under today's rules."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 import msgspec
@@ -8,9 +9,12 @@ import msgspec
 from catalog.content import Content, pack, unpack
 from catalog.index.stamps import lot_of
 from catalog.index.store import MAX_REDIRECTS, Record
+from pipelines.publishing.model.circles import among
 from pipelines.publishing.model.copies.exact import digest_of
 from pipelines.publishing.model.keeping.ledgers import Groups, Ledger
 from pipelines.publishing.model.keeping.tables import Tables
+from sites.audience import OPEN, Audience, both, is_within
+from sites.urls.access import Access
 from sites.urls.identity import CACHED_URLS, Identity
 from sites.urls.scope import Scope
 
@@ -26,6 +30,7 @@ class _Node(msgspec.Struct, omit_defaults=True, gc=False):
     url: str
     target: str = ""  # the key that it redirects to
     failed_urls: list[str] = []
+    audience: Audience = OPEN
 
 
 class Inventory:
@@ -42,6 +47,9 @@ class Inventory:
         self.changed: set[str] = set()  # unless it is the whole site
         self.ahead: set[str] = set()  # pages that were read, whose stored records are not those that were published
         self._audiences = {tuple(scope.site.audience)}
+        self.has_login = bool(scope.site.login)
+        self.access = [Access(scope.site.access, scope.site.default_documents)]  # all of them hold
+        self.web_pages: Counter[Audience] = Counter()  # of a whole site
         self._records = tables.scratch(Record)
         self._nodes = tables.table("nodes", _Node)
         self._stamps = Ledger(tables, "stamps", tuple[str, int], _spread_stamp)
@@ -81,10 +89,18 @@ class Inventory:
     def is_page(self, key: str) -> bool:
         return bool((node := self._nodes.get(key)) and not node.target)
 
+    def audience_of(self, key: str) -> Audience:
+        """Of a page. Its document takes nothing from a page that a part of this audience may not see."""
+        return self._nodes[key].audience
+
+    def ruled(self, url: str) -> Audience:
+        return functools.reduce(both, (access.audience(url) for access in self.access))
+
     def url_of(self, key: str) -> str:
         """The shortest spelling by which a page is linked."""
         node = self._nodes[key]
-        spelling = min(self._spellings.of(key) or [node.url], key=shortest)
+        linked = (each.rpartition("\n") for each in self._spellings.of(key) or ())
+        spelling = min([url for by, _, url in linked if is_within(node.audience, by)] or [node.url], key=shortest)
         return node.url if spelling in node.failed_urls else min(node.url, spelling, key=shortest)
 
     def date_of(self, key: str) -> str:
@@ -146,8 +162,12 @@ class Inventory:
     def _add(self, record: Record) -> None:
         key = self.key(record.url) if record.kind == "page" else record.key
         self._stamps.give(record.key, [(record.key, record.stamp)])
-        self._spellings.give(record.key, record.links)
+        is_read = record.kind == "page" and record.outcome == "indexed" and self._in_scope(record.url)
+        content = unpack(record.content, links=False) if is_read and record.content else Content("")
+        audience = both(record.own_audience(content), self.ruled(record.url)) if is_read else OPEN
+        self._spellings.give(record.key, [among(audience, url) for url in record.links] if audience else record.links)
         self._dates.give(record.key, record.link_dates)
+        before = None if self.tables.is_whole else self._nodes.get(key)
         if not self.tables.is_whole:
             self.changed.add(key)
             self._nodes[key] = self._records[key] = None
@@ -160,13 +180,15 @@ class Inventory:
         if record.outcome == "redirect" and not known:
             self._nodes[key] = _Node(record.url, target := self.key(record.target))
             self._kin.give(key, [target])
-        elif record.outcome == "indexed" and self._in_scope(record.url):
+        elif is_read:
             if known and not known.target and shortest(known.url) < shortest(record.url):
                 return
-            self._nodes[key], self._records[key] = _Node(record.url, "", record.failed_urls), _slim(record)
+            self._nodes[key], self._records[key] = _Node(record.url, "", record.failed_urls, audience), _slim(record)
             self._audiences.add(tuple(record.audience))
-            assert isinstance(record.content, bytes)
-            content = unpack(record.content, links=False)
+            if content.type == "html":
+                self.web_pages[audience] += 1
+                if before and not before.target and before.audience != audience:
+                    self.tables.give_up()  # the template has learned from it
             ties = [_COPY + digest.hex()] if (digest := digest_of(content)) else []
             canonical = self.link_key(content.canonical) if content.canonical else key
             self._kin.give(key, ties + [canonical] * (canonical != key))
@@ -190,8 +212,9 @@ class Inventory:
     def _packed(self, key: str) -> bytes:
         return self.record(key).content or pack(Content("html"))
 
-    def _spread_spelling(self, url: str) -> list[tuple[str, str, int]]:
-        return [(self.key(url), url, 1)] if self._in_scope(url) else []
+    def _spread_spelling(self, link: str) -> list[tuple[str, str, int]]:
+        url = link.rpartition("\n")[2]
+        return [(self.key(url), link, 1)] if self._in_scope(url) else []
 
 
 def _spread_stamp(stamped: tuple[str, int]) -> list[tuple[str, str, int]]:

@@ -106,6 +106,8 @@ class _Publisher:
                 excused=self._excuses(inventory),
                 save_model=lambda: tables.save(self._engine, model().site),
             )
+            for part in sorted(inventory.access[0].unused):
+                self._run.note(f'The access rule "{part}" matches no page. Check its spelling.')
 
     def _inventory(self, tables: Tables) -> Inventory:
         inventory = Inventory(tables, self._scope, self._store.get)

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import msgspec
 
@@ -14,6 +15,7 @@ from catalog.index.building import Document, Entry
 from catalog.index.generations import Generation, Size, generations_of, live_generation, new_index_name
 from catalog.index.lease import Lease
 from catalog.index.models import forget_models
+from catalog.index.rights.carrying import carry_over
 from catalog.index.swap import clean_up, previous_generation, swap
 from pipelines.publishing.changes import Changes
 from pipelines.publishing.guard import Excused, judged
@@ -34,6 +36,7 @@ def release(
     *,
     site: Site | None = None,
     source: str = "",
+    published: datetime | None = None,
     excused: Excused = lambda key, entry: False,
     save_model: Callable[[], str] = str,
 ) -> None:
@@ -43,12 +46,13 @@ def release(
     """
     engine = lease.engine
     live = live_generation(engine, run.site)
-    draft = _draft(engine, run, live, audiences, source)
+    rights: dict[str, Any] = {"access": site.access if site else {}, "published": published}
+    draft = msgspec.structs.replace(_draft(engine, run, live, audiences, source), **rights)
     with Spool(Entry, building.entries_of(engine, live) if live else ()) as old, Spool(Entry) as new:
         if live and (live.layout, live.audiences) == (draft.layout, audiences):
             written = _write_differences(engine, live, draft, _noting(documents, new), old, new)
             if written is None:
-                return keep_live(lease, run, live, source=source, model=save_model())
+                return keep_live(lease, run, live, source=source, model=save_model(), **rights)
             draft, run.written = written
         else:
             run.written = _write_all(engine, draft, _noting(documents, new))
@@ -67,7 +71,7 @@ def release_changes(
     if changes.are_none:
         return keep_live(lease, run, live, model=model)
     draft = _draft(engine, run, live, live.audiences, live.source)
-    draft = msgspec.structs.replace(draft, model=model, deletions=live.deletions + len(old))
+    draft = msgspec.structs.replace(draft, access=site.access, model=model, deletions=live.deletions + len(old))
     building.clone(engine, live, draft)
     run.written = building.write(engine, draft, changes.documents(), changes.removed)
     draft = _completed(draft, old, new, building.close(engine, draft), changes.rest)
@@ -100,6 +104,8 @@ def _conclude(lease: Lease, run: Run, live: Generation | None, draft: Generation
     run.generation = draft.index
     if draft.held:
         run.state, run.detail = "held", f"{draft.held} The live index is untouched. If this is intended, add --force."
+        if live:  # a page that has been restricted must not stay open for as long as the guard holds
+            carry_over(lease, [draft], live)
         _tidy(lease, run, draft, *_ways_back(before, live))
     else:
         swap(lease, live, draft, site)
@@ -107,7 +113,7 @@ def _conclude(lease: Lease, run: Run, live: Generation | None, draft: Generation
         _tidy(lease, run, *_ways_back(before, draft))
 
 
-def keep_live(lease: Lease, run: Run, live: Generation, **news: str) -> None:
+def keep_live(lease: Lease, run: Run, live: Generation, **news: Any) -> None:
     """Its pages stay as they are. `news` is for its description."""
     described = msgspec.structs.replace(live, week={} if run.force else live.week, **news)
     if described != live:

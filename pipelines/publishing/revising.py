@@ -19,6 +19,7 @@ from pipelines.publishing.inventory import Inventory
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.scoping import scope_of
 from sites.site import Site
+from sites.urls.access import Access
 
 
 def publish_records(
@@ -71,6 +72,7 @@ def _revise(lease: Lease, site: Site, live: Generation, tables: Tables, records:
     engine, store = lease.engine, Store(lease.engine, lease.site)
     inventory = Inventory(tables, scope_of(site, store.sweeps().moves), store.get)
     inventory.hidden = hidden.read(engine).keys_under(site)
+    inventory.access.append(Access(live.access or {}, site.default_documents))  # only a publish lifts a rule
     if not (records := [record for record in records if not inventory.knows(record)]):
         return ""
     inventory.add(records)

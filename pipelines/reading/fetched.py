@@ -35,6 +35,7 @@ class Reply:
     canonical: str = ""
     alternates: dict[str, str] = field(default_factory=dict)  # by hreflang
     robots: list[str] = field(default_factory=list)  # X-Robots-Tag
+    roles: list[str] = field(default_factory=list)  # Siteseek-Roles
     refusal: "Refusal | None" = None
     resumed: bool = False  # nothing was asked, since a killed crawl had just done so
 

@@ -98,7 +98,8 @@ class Recorder:
         if reply.refusal:
             raise reply.refusal
         if reply.status == 304 and known:
-            return msgspec.structs.replace(known, failure="", header_robots=reply.robots), None
+            roles = reply.roles or known.roles
+            return msgspec.structs.replace(known, failure="", header_robots=reply.robots, roles=roles), None
         if reply.target:
             return _new(wanted, outcome="redirect", target=reply.target, links=[reply.target]), None
         if not (file := reply.file):
@@ -115,7 +116,7 @@ class Recorder:
             task.alternates, task.refuse_keys = reply.alternates, not wanted.is_web
             record, reading = await self._read(wanted, task)
         record.etag, record.last_modified, record.header_robots = reply.etag, reply.last_modified, reply.robots
-        record.body_hash, record.size = body_hash, len(file.body)
+        record.body_hash, record.size, record.roles = body_hash, len(file.body), reply.roles
         if (prior := wanted.prior) and prior.content_hash and prior.content_hash == record.content_hash:
             record.modified = prior.modified  # deploying the same page again does not make it newer
         else:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from catalog.content import unpack
 from catalog.engine.client import Engine
 from catalog.index.door import View, visible_generations
-from catalog.index.generations import generations_of
+from catalog.index.generations import generations_of, live_generation
 from catalog.index.lease import holder_of
 from catalog.index.store import Store
 from catalog.index.withheld import Located, locate
@@ -38,13 +38,18 @@ def borrowers_of(engine: Engine, site: Site, view: View, key: str, text: str) ->
 
 
 def sites_to_publish_again(engine: Engine, sites: Mapping[str, Site]) -> list[str]:
-    """Those that leave out such pages, where a reindex disturbs nothing: it would undo a rollback, for one."""
+    """Those that leave out such pages."""
     return [
         name
         for name, view in visible_generations(engine, sites, None).items()
         if "borrower" in view.withheld.reasons.values() and not sites[name].imported
-        if generations_of(engine, name)[0].index == view.index and not holder_of(engine, name)
+        if may_be_reindexed(engine, name)
     ]
+
+
+def may_be_reindexed(engine: Engine, name: str) -> bool:
+    """Whether that disturbs nothing: it would undo a rollback, for one."""
+    return generations_of(engine, name)[:1] == [live_generation(engine, name)] and not holder_of(engine, name)
 
 
 def _words(text: str) -> list[str]:

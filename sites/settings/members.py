@@ -6,9 +6,8 @@ from urllib.parse import urlsplit
 import regex
 from pydantic import AfterValidator, Field, model_validator
 
+from sites.audience import EVERYONE
 from sites.settings.base import AnyCase, OneOrMany, Settings, Variable, WebUrl
-
-EVERYONE = "*"
 
 
 def _check_token(name: str) -> str:

@@ -28,6 +28,8 @@ def _check_pinned_url(url: str) -> str:
 
 
 def _check_url_part(pattern: str) -> str:
+    if not pattern.strip():
+        raise ValueError("a part of a URL has at least 1 character that is no space")
     if regex.search(r"[\\^|]|\$$|\.[*+]", pattern):
         raise ValueError(f'"{pattern}" looks like a regular expression; give part of a URL, with * for any text')
     return pattern.strip()

@@ -48,7 +48,7 @@ def command(
         show(f"{site}: {pages:,} pages, {decimal(size)}" + (f", in {file}" if file else ""))
         if receipt:
             show("\n".join(filter(None, [f"{to}: {receipt.state}", receipt.detail, *receipt.notes])))
-    if file and export.manifest.audiences:
+    if file and (export.manifest.audiences or export.restricted):
         say("The file holds pages that only some roles may see, and is not encrypted. Keep it private.")
     if receipt and receipt.state not in ("published", "unchanged"):
         raise typer.Exit(1)

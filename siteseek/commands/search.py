@@ -27,6 +27,9 @@ _READINGS = {
 def command(
     query: Annotated[list[str], typer.Argument(help='What to find. Quote it if it has a -word or a "phrase".')],
     site: Annotated[list[str] | None, typer.Option(help="Search only this site. May be repeated.")] = None,
+    role: Annotated[
+        list[str] | None, typer.Option(help='Search as a visitor with this role, or with none for "". May be repeated.')
+    ] = None,
     page: Annotated[int, typer.Option(min=1, help="Which page of the results to show.")] = 1,
     size: Annotated[int, typer.Option(min=1, max=50, help="Results on a page.")] = 10,
     field: Annotated[
@@ -50,8 +53,9 @@ def command(
     settings = load_config(config)
     sites = {name: settings.site(name) for name in site} if site else settings.sites
     engine = connect(settings.engine)
-    if not (generations := visible_generations(engine, sites, None)):
+    if not visible_generations(engine, sites, None):
         raise SiteseekError(f"Nothing is published for {', '.join(sites) or 'any site'} yet. Run `siteseek crawl`.")
+    generations = visible_generations(engine, sites, role or None)
     try:
         request = SearchRequest(
             query=" ".join(query),

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from catalog.engine.client import Engine
 from catalog.engine.connect import connect
 from catalog.index.generations import live_generations
-from catalog.index.swap import refilter
 from crawlers.jobs.schedule import Clock, is_scheduled
 from sites.config import Config
 from sites.errors import SiteseekError
@@ -16,6 +15,7 @@ from sites.following import Follower
 from siteseek.example import ExampleService
 from siteseek.supervisor.board import Board
 from siteseek.supervisor.keeper import Keeper
+from siteseek.supervisor.rules import Rules
 from siteseek.supervisor.services import EngineService, ScrapydService, WebService
 from siteseek.supervisor.watcher import Watcher
 from siteseek.terminal import say, show
@@ -31,10 +31,9 @@ class Supervisor:
         # Connecting raises for a secret or a CA file that is missing.
         self._file = Follower(config, say, check=lambda edit: edit == config or connect(edit.engine, start=False))
         self._keepers = [Keeper(service) for service in (EngineService(), ExampleService(), ScrapydService(), web)]
-        self._board, self._watcher = Board(), Watcher()
+        self._board, self._watcher, self._rules = Board(), Watcher(), Rules()
         self._trouble = ""
         self._announced = ""
-        self._filtered_for: Config | None = None
         self._connect()
 
     def run(self, on_ready: Callable[[Engine, Config, str], None]) -> None:
@@ -44,6 +43,7 @@ class Supervisor:
             for keeper in self._keepers:
                 stack.callback(keeper.stop)
             stack.callback(self._watcher.stop)
+            stack.callback(self._rules.stop)
             stack.callback(self._farewell)
             for keeper in self._keepers:
                 keeper.start(self.config)
@@ -59,7 +59,7 @@ class Supervisor:
             if self._tend():
                 self._announce()
                 self._show_crawls()
-                self._follow_deny()
+                self._rules.tick(self._engine, self.config)
                 self._watcher.tick(self._engine, self.config)
             self._trouble = ""
         except Exception as error:  # the loop outlives any one failure
@@ -90,14 +90,10 @@ class Supervisor:
 
     def _show_crawls(self) -> None:
         ended = self._board.update(self._engine, self._clock.tick(self.config))
+        if any(run.kind != "reindex" or run.state == "published" for run in ended):
+            self._rules.look_again()
         if any(run.state == "published" for run in ended) and self._board.is_empty:
             say(f"Ready: {self._announced}")  # the first mention has scrolled away by now
-
-    def _follow_deny(self) -> None:
-        """The public alias leaves out what is denied now, without waiting for a publish."""
-        if self._filtered_for is not self.config:
-            refilter(self._engine, self.config.sites)
-            self._filtered_for = self.config
 
     def _announce(self) -> None:
         if (page := f"{self.config.web.public_url or self._web.url}/search") != self._announced:

@@ -181,7 +181,7 @@ def test_pages_that_repeat_its_text_are_named(zoo):
 
 
 def test_a_new_deny_holds_at_once_and_after_a_rollback(zoo, monkeypatch):
-    monkeypatch.setattr(withheld, "_URLS_AT_ONCE", 1)
+    monkeypatch.setattr(withheld, "_VALUES_AT_ONCE", 1)
     long = zoo_page(f"{BASE}people/{'a' * 9000}", "Long", "quokka")
     publish(zoo.engine, "main", pages(long, zoo_page(BASE + "okapi", "Okapi", "okapi")))
     zoo.site(BASE, deny=["/people/"])

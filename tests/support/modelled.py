@@ -22,11 +22,11 @@ def record_of(path, source):
     return Record(key="f" * 32, url=BASE + path, content=pack(content))
 
 
-def modelled(site, later=None):
+def modelled(site, later=None, settings=None):
     """By path. `site` has markup or a Content for each path; the model does not see those in `later`."""
     records = [record_of(path, source) for path, source in site.items()]
     with Tables() as tables:
-        inventory = Inventory(tables, scope_of(Site(start=[BASE]), []))
+        inventory = Inventory(tables, scope_of(settings or Site(start=[BASE]), []))
         inventory.add(records)
         model, _ = learn("main", inventory)
         records += [record_of(path, source) for path, source in (later or {}).items()]

@@ -9,6 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from catalog.history.runs import Run, latest_runs
+from catalog.index.door import visible_generations
 from catalog.index.generations import Generation, admits, live_generations
 from sites.errors import SiteseekError
 from webui.identity.tokens import bearer_token, bears_secret
@@ -56,10 +57,12 @@ class _State(Collector):
     def _sites(self) -> Iterator[Metric]:
         context = current()
         live = live_generations(context.engine)
+        views = {} if self._sees_all else visible_generations(context.engine, context.config.sites, ())
         names = [
             name
             for name, site in context.config.sites.items()
             if self._sees_all or admits([site.audience, *(live[name].audiences if name in live else [])], ())
+            if name not in views or not views[name].sight.unseen  # its figures would count restricted pages
         ]
         yield from _of_generations(names, live)
         yield from _of_runs(latest_runs(context.engine, names, ended=True))

@@ -9,7 +9,7 @@ import msgspec
 
 from catalog.engine.client import Engine, EngineError
 from catalog.history.news import NewsItem, latest_news
-from catalog.index.door import View, visible_generations, without_hidden
+from catalog.index.door import View, visible_generations, without_hidden, without_restricted
 from catalog.index.generations import admits, live_generations
 from catalog.search import fields_of, page_text, suggest
 from catalog.search.model import FieldInfo, PageText, Results, SearchRequest, Suggestion
@@ -89,10 +89,11 @@ def read_page(scope: Scope, url: str) -> PageText | None:
 
 
 def read_news(scope: Scope) -> list[NewsItem]:
-    """The profile's latest items, less those that lead to a hidden page."""
+    """The profile's latest items, less those that lead to a hidden page, or to one that is not for this visitor."""
     engine, count = scope.service.engine(scope.config), scope.profile.news_items
     items = latest_news(engine, scope.profile.news, 2 * count)
     shown = without_hidden(engine, scope.config.sites, [item.url for item in items])
+    shown = without_restricted(engine, scope.config.sites, scope.roles, shown)
     return [item for item in items if item.url in shown][:count]
 
 
@@ -136,6 +137,7 @@ def read(scope: Scope, work: Callable[[Engine, Generations], T]) -> T:
 
 def _generations(scope: Scope, engine: Engine) -> Generations:
     visible = visible_generations(engine, scope.config.sites, scope.roles)
+    scope.service.narrow_aliases(engine, scope.config, visible)
     listed = scope.profile.sites
     generations = {name: visible[name] for name in listed or visible if name in visible}
     # Beside one that may be searched, a hidden site is passed over, and so is a misspelt one, which must look the same.

@@ -143,6 +143,12 @@ def walk(node: Node, *, into_exclusions: bool = False) -> Iterator[Node]:
             yield from walk(child, into_exclusions=True)
 
 
+def all_words(node: Node) -> list[Word]:
+    """Excluded ones too."""
+    found = (each for each in walk(node, into_exclusions=True) if isinstance(each, Word | Phrase))
+    return [word for each in found for word in (each.words if isinstance(each, Phrase) else (each,))]
+
+
 def leaves(node: Node) -> list[Leaf]:
     """The words and phrases that the visitor wants to find."""
     return [each for each in walk(node) if isinstance(each, Word | Phrase)]

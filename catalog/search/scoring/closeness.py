@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catalog.meaning import memory, storage
 from catalog.meaning.cutting import Span
-from catalog.search.corpus import Corpus, Query
+from catalog.search.corpus import Corpus, Memo, Query
 from sites.settings.ranking import RankingSettings
 
 if TYPE_CHECKING:
-    from catalog.meaning.table import Comparison
+    from catalog.meaning.table import Comparison, Table
 
 # Closeness is counted in standard deviations of that of unrelated texts.
 WEIGHT = 1.3  # of each, in a score
@@ -27,6 +27,9 @@ LOOKS = (100, 1_000, 10_000)  # how many are shown to the door in turn, until en
 CHANCE_START, CHANCE_GROWTH = 1.0, 0.65  # the second for each step of the logarithm
 CHANCE_LEAST, CHANCE_MOST = 2.5, 5.5
 KEYWORDS_SHARE = 0.85  # of that. Fewer words meet fewer things
+_MANY_PASSAGES = math.ceil(math.exp((CHANCE_MOST - CHANCE_START) / CHANCE_GROWTH))
+
+_SHOWN: Memo[int] = Memo(1000)
 
 
 class Candidate(NamedTuple):
@@ -68,16 +71,28 @@ def measure(
         questions = {model: model.question(text) for model in {each.model for each in loaded.values()}}
         compared = {site: Comparison(each.model, each.table, questions[each.model]) for site, each in loaded.items()}
     behind = {site for site, each in loaded.items() if each.follows != storage.state_of(corpus.generations[site])}
-    is_open = not (limits or behind or any(corpus.generations[site].barred for site in loaded))
+    is_open = not (limits or behind) and corpus.is_whole
     for count in LOOKS:
         found = [Candidate(near, site, key) for site, each in compared.items() for near, key in each.closest(count)]
         found = sorted(found, reverse=True)[:count]
         passed = found if is_open else _through_the_door(corpus, found, limits, compared, behind)
         if len(passed) > CANDIDATES or len(found) < count or (passed and found[-1][0] < passed[0][0] - DEPTH):
             break
-    chance = CHANCE_START + CHANCE_GROWTH * math.log(sum(len(each.table.spans) for each in loaded.values()))
+    passages = sum(_passages_shown(corpus.only([site]), each.table) for site, each in loaded.items())
+    chance = CHANCE_START + CHANCE_GROWTH * math.log(max(passages, 1))
     least = max(CHANCE_LEAST, min(chance, CHANCE_MOST) * (KEYWORDS_SHARE if brief else 1))
     return Closeness(compared, passed, least, not behind and len(loaded) == len(corpus.generations)) if passed else None
+
+
+def _passages_shown(corpus: Corpus, table: "Table") -> int:
+    """As far as their number matters. That of barred pages must not change what a visitor is given."""
+    (view,) = corpus.generations.values()
+    if corpus.is_whole or view.pages > _MANY_PASSAGES:
+        return len(table.spans)
+    if (count := _SHOWN.get((corpus.stamp, table.version))) is None:
+        hits = corpus.ask({"size": _MANY_PASSAGES, "sort": "_doc", "_source": False})["hits"]["hits"]
+        count = _SHOWN.put((corpus.stamp, table.version), sum(table.size_of(hit["_id"]) for hit in hits))
+    return count
 
 
 def _through_the_door(

@@ -29,6 +29,11 @@ class Label(msgspec.Struct, gc=False):
         """The lowest comes first: titles, and then the labels of the most linked pages."""
         return self.page is not None, -self.inbound
 
+    @property
+    def order(self) -> tuple[tuple[bool, int], str, str]:
+        """It owes nothing to the order in which the pages were read."""
+        return self.standing, self.key, self.link
+
 
 class Labels:
     """Of equal labels, the one of the best standing stands for all. Every page is added before the first look-up."""
@@ -40,7 +45,7 @@ class Labels:
         """`page` is as shown."""
         for label in _labels_of(page):
             known = self._by_key.get(label.key)
-            if not known or label.standing < known.standing:
+            if not known or label.order < known.order:
                 self._by_key[label.key] = label
 
     def containing(self, key: str, limit: int) -> list[Label]:
@@ -56,7 +61,7 @@ class Labels:
 
     @functools.cached_property
     def _listed(self) -> tuple[list[Label], str, list[int]]:
-        labels = sorted(self._by_key.values(), key=lambda label: (label.standing, label.key))
+        labels = sorted(self._by_key.values(), key=lambda label: label.order)
         keys = "\n".join(label.key for label in labels)
         return labels, keys, [0, *(match.end() for match in regex.finditer("\n", keys))]
 

@@ -14,6 +14,7 @@ from catalog.search.query.syntax import And, Leaf, Node, Word, is_sentence, map_
 from catalog.search.scoring.matching import FIELDS, either, every, matching, word_in
 from catalog.search.scoring.weights import pages_with
 from catalog.search.vocabulary import slips
+from catalog.search.vocabulary.close_terms import Near, close_terms
 
 MAX_CORRECTED = 6  # words in one query
 MAX_VARIANTS = 30  # spellings that word~ stands for
@@ -26,12 +27,6 @@ EDIT_COST = 6  # one more slip outweighs e**6 times as many pages
 
 _PART = regex.compile(rf"[{words.LETTERS}{words.APOSTROPHES}]+")
 _COMPOUND = regex.compile(rf"{_PART.pattern}(?:[_-]+{_PART.pattern})+")
-
-
-class Near(msgspec.Struct, frozen=True):
-    text: str
-    edits: int
-    pages: int  # by the index's statistics, which count deleted pages too
 
 
 def rare(corpus: Corpus) -> int:
@@ -199,23 +194,14 @@ def _near(corpus: Corpus, typed: Iterable[str], size: int, *, common: bool) -> d
     Of many or long words, the longer are looked up within one edit, and the longest not at all.
     """
     found: dict[str, dict[str, Near]] = {word: {} for word in sorted(typed)}
-    options = {"size": size, "suggest_mode": "always", "prefix_length": 0, "min_word_length": 2, "analyzer": "keyword"}
-    options["max_term_freq"] = 2**30 if common else 0.2
     by_length = sorted(filter(None, found), key=len)
     edits_of = {
         word: 2 if 3 < len(word) <= LONG_WORD and letters <= MAX_TWO_EDITS else 1
         for word, letters in zip(by_length, itertools.accumulate(map(len, by_length)), strict=True)
         if letters <= MAX_TWO_EDITS + MAX_ONE_EDIT
     }
-    suggest = {
-        f"{field} {word}": {"text": word, "term": options | {"field": field, "max_edits": edits}}
-        for word, edits in edits_of.items()
-        for field in FIELDS
-    }
-    if suggest:
-        for name, entries in corpus.ask({"size": 0, "suggest": suggest}).get("suggest", {}).items():
-            word = name.partition(" ")[2]
-            for option in (option for entry in entries for option in entry["options"]):
-                edits = round((1 - option["score"]) * min(len(word), len(option["text"])))
-                found[word].setdefault(option["text"], Near(option["text"], edits, option["freq"]))
+    wanted = {(field, word): edits for word, edits in edits_of.items() for field in FIELDS}
+    for (_, word), close in close_terms(corpus, wanted, size, common=common).items():
+        for each in close:
+            found[word].setdefault(each.text, each)
     return {word: list(each.values()) for word, each in found.items()}

@@ -14,8 +14,8 @@ from catalog.search.model import Suggestion
 from catalog.search.query.syntax import Phrase, Word
 from catalog.search.query.tokens import split_words
 from catalog.search.scoring.matching import matching, phrase_in
-from catalog.search.vocabulary.labels import label_key
-from catalog.search.vocabulary.lexicon import Lexicon, lexicon_of, stop_words_of
+from catalog.search.vocabulary.labels import Label, label_key
+from catalog.search.vocabulary.lexicon import Lexicon, lexicons_of, stop_words_of
 from sites.site import Site
 
 MAX_TEXT = 200
@@ -30,11 +30,11 @@ def suggest(
     if not generations or len(text) > MAX_TEXT or not (key := label_key(text)):
         return []
     corpus = Corpus(engine, generations)
-    lexicons = {name: lexicon_of(engine, generation) for name, generation in generations.items()}
-    labels = [label for lexicon in lexicons.values() for label in lexicon.labels.containing(key, 4 * size)]
+    lexicons = {name: lexicons_of(engine, generation) for name, generation in generations.items()}
+    labels = [label for parts in lexicons.values() for label in _labels(parts, key, 4 * size)]
     labels.sort(key=lambda label: (not label.key.startswith(key), label.standing, len(label.key)))
     pages = [Suggestion(label.text, label.link, label.page) for label in labels]
-    if len(pages) < size and (large := [name for name, lexicon in lexicons.items() if not lexicon.whole]):
+    if len(pages) < size and (large := [name for name in lexicons if not all(each.whole for each in lexicons[name])]):
         pages += _titles(corpus.only(large), text, size)
     distinct: dict[str, Suggestion] = {}
     for page in pages:
@@ -44,16 +44,25 @@ def suggest(
     return list(by_text.values())[:size]
 
 
+def _labels(parts: list[Lexicon], key: str, limit: int) -> list[Label]:
+    """As if one lexicon held them all."""
+    best: dict[str, Label] = {}
+    for label in heapq.merge(*(part.labels.containing(key, limit) for part in parts), key=lambda label: label.order):
+        best.setdefault(label.key, label)
+    return list(best.values())[:limit]
+
+
 def _completions(
-    corpus: Corpus, sites: Mapping[str, Site], lexicons: Mapping[str, Lexicon], text: str, size: int
+    corpus: Corpus, sites: Mapping[str, Site], lexicons: Mapping[str, list[Lexicon]], text: str, size: int
 ) -> list[str]:
     if not (last := _LAST_WORD.search(text)):
         return []
     head, prefix = text[: last.start()], words.fold(last[0])
     counts: Counter[str] = Counter()
-    for name, lexicon in lexicons.items():
-        stopped = stop_words_of(sites[name], lexicon)
-        counts.update({word: pages for word, pages in lexicon.words_starting(prefix).items() if word not in stopped})
+    for name, parts in lexicons.items():
+        stopped = stop_words_of(sites[name], parts)
+        for part in parts:
+            counts.update({word: pages for word, pages in part.words_starting(prefix).items() if word not in stopped})
     before = split_words(head)[-1:]
     common = heapq.nsmallest(2 * size if before else size, counts, key=lambda word: (-counts[word], word))
     if before:  # after other words, what counts is how many pages go on that way

@@ -1,6 +1,6 @@
 """The words of a site that may be related to a typed one, from the engine's list of them for each language.
 
-The list has the words of withheld pages too. They are only ever searched for, and never shown.
+The list has the words of barred pages too. Those are taken out, or they would decide what else a word finds.
 """
 
 import functools
@@ -35,7 +35,11 @@ def look_up(corpus: Corpus, wanted: Mapping[Key, tuple[str, str | list[str]]]) -
     ]
     aggs = {str(place): each for place, each in enumerate(terms)}
     found = corpus.ask({"size": 0, "query": {"term": {"analyzer": ""}}, "aggs": aggs})["aggregations"]
-    return {key: [each["key"] for each in found[str(place)]["buckets"]] for place, key in enumerate(wanted)}
+    listed = {key: [each["key"] for each in found[str(place)]["buckets"]] for place, key in enumerate(wanted)}
+    if corpus.is_whole:
+        return listed
+    shown = corpus.shown_words(set().union(*listed.values()))
+    return {key: [word for word in its if word in shown] for key, its in listed.items()}
 
 
 def starting_like(lemmas: Iterable[str], analyzer: str) -> str:

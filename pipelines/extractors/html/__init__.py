@@ -9,7 +9,7 @@ from catalog.content import Content
 from pipelines.extractors.base import Source
 from pipelines.extractors.html.addresses import Addresses
 from pipelines.extractors.html.cloaked import may_have_cloaked_addresses, restore_addresses
-from pipelines.extractors.html.declarations import read_declarations, read_locale, read_refresh
+from pipelines.extractors.html.declarations import declared_roles, read_declarations, read_locale, read_refresh
 from pipelines.extractors.html.fields import meta_tags, read_fields
 from pipelines.extractors.html.fields.breadcrumbs import may_have_trail, read_trail
 from pipelines.extractors.html.fields.linked_data import LinkedData
@@ -43,6 +43,7 @@ def extract_html(source: Source, site: Site) -> Content:
         markup = expose_shadows(markup)
     check_nesting(markup)
     tree = LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+    roles = declared_roles(tree, markup)
     if has_shadows:
         fill_slots(tree)
     if may_have_cloaked_addresses(markup):
@@ -55,7 +56,7 @@ def extract_html(source: Source, site: Site) -> Content:
     addresses = Addresses(source.url, walk.base, encoding, root_of_file(site, source.url))
     written = [*walk.writer.links, *jump_links(walk.controls), *embedded_documents(tree, markup)]
     content = Content("html", blocks=walk.writer.blocks, links=addresses.resolve_links(written))
-    content.masked = walk.writer.masked
+    content.masked, content.roles = walk.writer.masked, roles
     look_through_viewers(content.links)
     add_routes(source.url, content)
     read_declarations(tree, walk.declarations, walk.labelled, addresses, content)

@@ -10,6 +10,7 @@ from pipelines.extractors.html.dates import own_date
 from pipelines.extractors.html.elements import CONTAINERS
 from pipelines.extractors.html.visibility import Attributes
 from pipelines.extractors.html.writer import tidy
+from sites.audience import roles_in
 
 MAX_DECLARED = 2000
 MAX_ALTERNATES = 500
@@ -19,6 +20,7 @@ _HOLDS_TITLE = CONTAINERS | {"head", "body", "font"}
 _META_KEYS = ("name", "property", "http-equiv", "itemprop")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"\s*(\d{1,9}(?:\.\d*)?|\.\d+)[\s;,]+(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL | re.ASCII)
+_ROLES = re.compile("-(?i:roles)")
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
 _LANGUAGE_TAG = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z0-9]{2,8}){0,3}")
 
@@ -60,6 +62,17 @@ def read_declarations(
     content.language = _language(tree, meta)
     content.date = own_date(tree, meta, linked_data, [*items, *labelled], content)
     read_refresh(meta.get("refresh", ""), addresses, content)
+
+
+def declared_roles(tree: LexborHTMLParser, markup: str) -> list[list[str]]:
+    """Of each siteseek-roles meta tag, even in a part of the page that is not read."""
+    tags = (node.attributes for node in tree.css("meta")) if _ROLES.search(markup) else ()
+    lists = (
+        roles_in(attributes.get("content") or "")
+        for attributes in tags
+        if any(_word(attributes, key) == "siteseek-roles" for key in _META_KEYS)
+    )
+    return list(filter(None, lists))
 
 
 def _word(attributes: Attributes, name: str) -> str:

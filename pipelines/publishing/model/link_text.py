@@ -1,4 +1,4 @@
-"""Gathers what other pages call a page, and how many link to it."""
+"""Gathers what other pages call a page, and how many link to it. Only pages that all its visitors may see count."""
 
 import functools
 from collections import Counter
@@ -6,8 +6,10 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
 from catalog.content import Link
+from pipelines.publishing.model.circles import among
 from pipelines.publishing.model.keeping.ledgers import Groups, Ledger
 from pipelines.publishing.model.keeping.tables import Tables
+from sites.audience import OPEN, Audience, is_within
 
 MAX_TEXTS = 40
 MAX_TEXT_LENGTH = 120
@@ -25,7 +27,8 @@ _EMPTY_TEXTS = frozenset({
 })  # fmt: skip
 _ORNAMENTS = " «»‹›<>←→↑↓▸►|·•…,;:!"
 
-_Vote = tuple[str, str, int, bool]  # a URL, a text, its weight, and whether it is the page's first for that target
+# A URL, a text, its weight, whether it is the page's first for that target, and the audience of that page
+_Vote = tuple[str, str, int, bool, Audience]
 _PAGES = ""  # the item that counts the linking pages
 
 
@@ -42,11 +45,13 @@ class LinkTexts:
 
     def __init__(self, tables: Tables, key_of: Callable[[str], str]) -> None:
         self._key_of = key_of
-        self._votes = Ledger(tables, "votes", tuple[str, str, int, bool], self._spread)
+        self._votes = Ledger(tables, "votes", tuple[str, str, int, bool, Audience], self._spread)
         self._meanings = Groups(tables, "meanings", _HOPELESS, forgets=True)
         self._is_vague = functools.lru_cache(4096)(lambda text: _is_vague(self._meanings.of(text)))
 
-    def add(self, source: str, links: list[Link], dropped: Container[int], itself: Container[str]) -> None:
+    def add(
+        self, source: str, links: list[Link], dropped: Container[int], itself: Container[str], audience: Audience = OPEN
+    ) -> None:
         """A page has one vote for each text. In running text it weighs more than in a menu, which repeats itself."""
         keys = {url: self._key_of(url) for url in dict.fromkeys([link.url for link in links])}
         spellings = {key: url for url, key in reversed(keys.items()) if key not in itself}
@@ -58,14 +63,15 @@ class LinkTexts:
                 else:
                     votes.setdefault((url, link.text), 1)
         firsts = dict(reversed(votes.keys()))
-        self._votes.give(source, [(url, text, vote, firsts[url] == text) for (url, text), vote in votes.items()])
+        given = [(url, text, vote, firsts[url] == text, audience) for (url, text), vote in votes.items()]
+        self._votes.give(source, given)
 
     def changed_targets(self) -> Iterable[str]:
         return self._votes.changes()
 
-    def gather(self, target: str, keys: list[str]) -> None:
+    def gather(self, target: str, keys: list[str], audience: Audience = OPEN) -> None:
         """`keys` are all that lead to it, or none if it is no page."""
-        self._meanings.give(target, _counted(self._uses(keys)))
+        self._meanings.give(target, [among(audience, text) for text in _counted(self._uses(keys, audience))])
 
     def redefined(self) -> Iterator[str]:
         """The pages of each text that has just become too vague, or clear again."""
@@ -73,27 +79,30 @@ class LinkTexts:
             if _is_vague(now := self._meanings.of(text)) != _is_vague(before):
                 yield from now or before
 
-    def of(self, keys: list[str]) -> Inbound:
-        uses, texts = self._uses(keys), dict[str, str]()
+    def of(self, keys: list[str], audience: Audience = OPEN) -> Inbound:
+        uses, texts = self._uses(keys, audience), dict[str, str]()
         # Uses are rounded as the count is, so that one more link seldom changes the order.
         for text in sorted(_counted(uses), key=lambda text: (-uses[text].bit_length(), text)):
-            if len(texts) < MAX_TEXTS and not self._is_vague(text):
+            if len(texts) < MAX_TEXTS and not self._is_vague(among(audience, text)):
                 texts.setdefault((name := _name(text)).casefold(), name)
         return Inbound(list(texts.values()), 1 << uses[_PAGES].bit_length() >> 1)
 
-    def _uses(self, keys: list[str]) -> Counter[str]:
+    def _uses(self, keys: list[str], audience: Audience) -> Counter[str]:
         uses: Counter[str] = Counter()
         for key in keys:
-            uses.update(self._votes.of(key))
+            for item, count in (self._votes.of(key) or {}).items():
+                lenders, _, text = item.partition("\n")
+                if is_within(audience, lenders):
+                    uses[text] += count
         return uses
 
     def _spread(self, vote: _Vote) -> Iterator[tuple[str, str, int]]:
-        url, text, weight, is_first = vote
+        url, text, weight, is_first, audience = vote
         key = self._key_of(url)
         if is_first:
-            yield key, _PAGES, 1
+            yield key, among(audience, _PAGES), 1
         if text:
-            yield key, text, weight
+            yield key, among(audience, text), weight
 
 
 def _is_vague(targets: dict[str, int] | None) -> bool:

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from pipelines.publishing.inventory import shortest
+from pipelines.publishing.model.circles import among
 from pipelines.publishing.model.copies.wording import words
 from pipelines.publishing.model.keeping.ledgers import Groups, Ledger
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.template import line_hash
 from pipelines.publishing.model.template.places import shared_steps
 from pipelines.publishing.titles import Distinction, Names, other_names, plain_title
+from sites.audience import Audience
 
 MAX_ASIDE = 60
 # A title that this many pages of one version have is the site's or a section's. Fewer may well have one subject.
@@ -31,6 +33,7 @@ class Titled(NamedTuple):
     names: Names
     link_texts: Sequence[str]
     version: str  # of a manual, unless that is the newest
+    audience: Audience
 
 
 class SharedTitles:
@@ -41,20 +44,18 @@ class SharedTitles:
         self.of, self.changed = self._distinctions.get, self._distinctions.changes
 
     def add(self, key: str, page: Titled | None) -> None:
-        titles = [plain_title(page.url, page.names, page.link_texts)] if page else []
+        titles = [among(page.audience, plain_title(page.url, page.names, page.link_texts))] if page else []
         if not self._tables.is_whole and self._sharers.given.get(key) != titles:
             self._distinctions[key] = None
         self._sharers.give(key, titles)
-        headings = (
-            {f"{page.version}\n{each}" for each in (page.names.heading, page.names.subheading) if each} if page else ()
-        )
-        self._headings.give(key, sorted(headings))
+        headings = filter(None, {page.names.heading, page.names.subheading}) if page else ()
+        self._headings.give(key, sorted(_heading_of(page, each) for each in headings) if page else [])
 
     def tell_apart(self, titled: Callable[[str], Titled]) -> frozenset[int]:
         """Returns the hashes of the titles that whole sections have."""
         stock: list[int] = []
-        for title in self._sharers.visited():
-            keys = self._sharers.members(title)
+        for group in self._sharers.visited():
+            keys, title = self._sharers.members(group), group.partition("\n")[2]
             distinctions = _told_apart(title, list(map(titled, keys)), self._pages_headed) if len(keys) > 1 else {}
             for key in keys:
                 self._distinctions[key] = distinctions.get(key)
@@ -63,11 +64,15 @@ class SharedTitles:
                 del stock[MAX_STOCK_TITLES:]
         return frozenset(self._tables.settled("stock titles", list[int], lambda: stock))
 
-    def _pages_headed(self, version: str, heading: str) -> int:
-        return sum((self._headings.of(f"{version}\n{heading}") or {}).values())
+    def _pages_headed(self, page: Titled, heading: str) -> int:
+        return sum((self._headings.of(_heading_of(page, heading)) or {}).values())
 
 
-def _told_apart(title: str, group: list[Titled], headed: Callable[[str, str], int]) -> dict[str, Distinction]:
+def _heading_of(page: Titled, heading: str) -> str:
+    return among(page.audience, f"{page.version}\n{heading}")
+
+
+def _told_apart(title: str, group: list[Titled], headed: Callable[[Titled, str], int]) -> dict[str, Distinction]:
     """A heading that many pages of the site have, such as "Related articles", names none of them."""
     sizes = Counter(page.version for page in group)
     offered = {page.key: _offered(title, page, sizes[page.version]) for page in group}
@@ -76,7 +81,7 @@ def _told_apart(title: str, group: list[Titled], headed: Callable[[str, str], in
     alike: dict[tuple[str, str], list[tuple[Titled, int | None]]] = defaultdict(list)
     for page in group:
         names, most = offered[page.key], sizes[page.version] // 2
-        rare = (n for n, name in enumerate(names) if name and headed(page.version, name) < max(STOCK, most))
+        rare = (n for n, name in enumerate(names) if name and headed(page, name) < max(STOCK, most))
         choice = next((n for n in rare if pages_with[page.version, names[n]] <= most), None)
         alike[page.version, "" if choice is None else names[choice]].append((page, choice))
     distinctions = {}

@@ -1,5 +1,7 @@
 """The site model as one value, and a page as a function of its record and that model."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import msgspec
@@ -8,11 +10,13 @@ from catalog.content import Content, unpack
 from catalog.index.page import Copy, Kind, Page, Version
 from catalog.index.store import Record
 from pipelines.fields.values import values_of
+from pipelines.publishing.model.circles import Circles
 from pipelines.publishing.model.keeping.tables import Table
-from pipelines.publishing.model.kinds.parting import part, standing_of
+from pipelines.publishing.model.kinds.parting import part, standing_of, without
 from pipelines.publishing.model.kinds.versions import Versions
 from pipelines.publishing.model.template import Template, line_hash
 from pipelines.publishing.titles import Distinction, title_of
+from sites.audience import OPEN, Audience, both
 from sites.settings.fields import FieldSettings
 from sites.urls.address import without_session
 
@@ -22,6 +26,7 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
 
     url: str  # the shortest spelling by which it is linked
     shown_url: str = ""  # if its canonical spelling is another
+    audience: Audience = OPEN  # as which it has lent link text
     folded_into: str = ""  # the key of the page that it is a copy of
     copies: list[Copy] = []
     lines_of_copies: list[str] = []  # lines of the template that were findable on those copies
@@ -31,6 +36,7 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
     version: Version | None = None  # if it has translations
     kind: Kind = ""
     borrowed: list[int] = []  # the hashes of the lines that it has from the pages that it links to
+    restricted: list[int] = []  # and of those that it has from pages which its visitors may not see
     listing_names: list[str] = []
     distinction: Distinction | None = None  # if other pages have its title
 
@@ -38,11 +44,13 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
 @dataclass(frozen=True)
 class SiteModel:
     site: str
-    template: Template
+    circles: Circles
+    templates: list[Template]  # by circle
     pages: Table[Facts]  # by key. It is on disk or in the engine, not in memory
-    versions: Versions
+    versions: list[Versions]  # by circle
     stock_titles: frozenset[int]  # the hashes of the titles that whole sections have
     settings: FieldSettings
+    ruled: Callable[[str], Audience]  # what `access` asks for a URL
 
 
 def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
@@ -55,15 +63,19 @@ def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
         return None
     assert isinstance(record.content, bytes)
     content = unpack(record.content, links=False)
-    values = values_of(model.settings, facts.shown_url or facts.url, content)
-    split = model.template.split(key, facts.url, content)
-    parts, age = part(content, split, facts.borrowed), model.versions.age(facts.url)
-    content.blocks, content.robots = parts.own, [*content.robots, *record.header_robots]
+    url = facts.shown_url or facts.url
+    audience = functools.reduce(both, map(model.ruled, {record.url, url}), record.own_audience(content))
+    split = model.templates[circle := model.circles.of(facts.audience)].split(key, facts.url, content)
+    parts, age = part(content, split, facts.borrowed), model.versions[circle].age(facts.url)
+    values = values_of(model.settings, url, content)
     lines = sorted({*split.template_text, *facts.lines_of_copies}) if facts.lines_of_copies else split.template_text
+    if unwanted := set(facts.restricted):
+        parts, lines = without(parts, unwanted), [line for line in lines if line_hash(line) not in unwanted]
+    content.blocks, content.robots = parts.own, [*content.robots, *record.header_robots]
     return Page(
         key=key,
         site=model.site,
-        url=facts.shown_url or facts.url,
+        url=url,
         title=title_of(facts.url, content, facts.link_texts, facts.distinction or _distinction(content, model)),
         content=content,
         template_text=lines,
@@ -81,6 +93,8 @@ def page_of(key: str, record: Record, model: SiteModel) -> Page | None:
         fields=values.found,
         currencies=values.currencies,
         unread_fields=list(values.problems),
+        audience=audience,
+        narrowed=audience != facts.audience,
     )
 
 

@@ -161,7 +161,7 @@ def test_a_file_that_is_cut_or_altered_anywhere_is_refused(catalog, data):
 def test_a_refusal_names_its_cause(catalog):
     assert "cut short" in refusal(catalog[:-50])
     assert "checksum is wrong" in refusal(catalog[:99] + bytes([catalog[99] ^ 1]) + catalog[100:])
-    assert "has format 2" in refusal(catalog[:24] + b"\2" + catalog[25:])
+    assert "has format 3" in refusal(catalog[:24] + b"\3" + catalog[25:])
     assert "not a Siteseek catalog" in refusal(b"<html>")
 
 

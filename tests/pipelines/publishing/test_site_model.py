@@ -95,7 +95,7 @@ def test_a_model_comes_back_and_goes_with_its_generation(published, web):
     serve(web, "Write to us")
     published.crawl()
     second = live_generation(engine, "main")
-    assert kept(engine, second).template.layout != kept(engine, first).template.layout
+    assert kept(engine, second).templates[0].layout != kept(engine, first).templates[0].layout
     published.json("rollback", "main")
     assert live_generation(engine, "main").model == first.model != second.model
 

@@ -36,10 +36,10 @@ class Saved:
         self.part = parts.__getitem__
 
 
-def made(site, records, saved=None):
+def made(site, records, saved=None, settings=SITE):
     """The documents that these records alter, with None for no page, and the model afterwards unless that gave up."""
     with Tables(saved) as kept:
-        inventory = Inventory(kept, scope_of(SITE), site.records.get)
+        inventory = Inventory(kept, scope_of(settings), site.records.get)
         inventory.add(records)
         model, keys = learn("main", inventory)
         pages = {key: page_of(key, inventory.record(key), model) if key in model.pages else None for key in keys}

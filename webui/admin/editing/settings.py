@@ -25,7 +25,7 @@ def of_site(name: str) -> ResponseReturnValue:
     site = site_named(name)
     form = Form(Site, ("sites", name), Site.model_fields.keys() - SearchSettings.model_fields.keys())
     if request.method == "POST" and form.save():
-        flash("Saved. Who may see the site and its schedule change now, and the rest with the next crawl.")
+        flash("Saved. Narrower roles and access apply now, as does the schedule, and the rest with the next crawl.")
         return see(".of_site", name=name)
     topics = [topic for topic in reversed(Site.__bases__) if issubclass(topic, Settings)]
     sections = {_title(topic): fields for topic in topics if (fields := form.section(topic.model_fields))}

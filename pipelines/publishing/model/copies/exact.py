@@ -16,6 +16,8 @@ Load = Callable[[str], Content]
 Age = Callable[[str], int]  # of a URL: how many newer versions its manual has
 Preference = tuple[int, int, int, bool, str]
 
+CANONICAL_VERSION = "by its rel=canonical link a version"
+
 _LANGUAGE_IN_URL = re.compile(r"(?:/|[?&]lang\w*=)([a-z]{2})(?:[-_][A-Za-z]{2,4})?(?=[/&]|$)")
 
 
@@ -127,7 +129,7 @@ class Copies:
         digest = self._pages[loser].digest
         if digest and digest == self._pages[winner].digest:
             return "an exact copy"
-        return "by its rel=canonical link a version" if loser in self._follows else "a copy of another version"
+        return CANONICAL_VERSION if loser in self._follows else "a copy of another version"
 
 
 def _connected(pairs: Iterable[tuple[str, str]]) -> Iterator[set[str]]:

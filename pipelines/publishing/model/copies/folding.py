@@ -1,16 +1,19 @@
 """Fold the copies among a site's pages, one small group at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
 from catalog.content import Content
 from pipelines.publishing.inventory import Inventory
-from pipelines.publishing.model.copies.exact import Age, Copies, Fold, Load
+from pipelines.publishing.model.circles import among
+from pipelines.publishing.model.copies.canonicals import believed
+from pipelines.publishing.model.copies.exact import CANONICAL_VERSION, Age, Copies, Fold, Load
 from pipelines.publishing.model.copies.near_duplicates import NearDuplicates, cue_of, group_of
 from pipelines.publishing.model.keeping.ledgers import Groups
 from pipelines.publishing.model.keeping.tables import Tables
+from sites.audience import Audience, is_within
 
 # For a few changes, no more pages than this are compared with each other.
 MAX_COMPARED = 200
@@ -45,9 +48,9 @@ class Folds:
 
 
 class Folding:
-    """Its rounds are exact copies, near duplicates and stubs, in that order."""
+    """Its rounds are exact copies, near duplicates and stubs, in that order. Each folds pages of one audience."""
 
-    def __init__(self, inventory: Inventory, age: Age) -> None:
+    def __init__(self, inventory: Inventory, age: Callable[[Audience], Age]) -> None:
         self._inventory, self._age, self._tables = inventory, age, (tables := inventory.tables)
         self.standings = tables.table("standings", Standing)
         self.exact, self.near, self.stubs = (Folds(tables, name) for name in ("exact", "near", "stub"))
@@ -70,7 +73,7 @@ class Folding:
 
     def offer(self, key: str, own: Content | None) -> None:
         """As a near duplicate. `own` is without the template."""
-        group = group_of(own) if own else ""
+        group = self._group(key, own) if own else ""
         if own and group in self._crowded:
             group += cue_of(own)
         self._alike.give(key, [group] if group else [])
@@ -83,8 +86,8 @@ class Folding:
                 continue
             near = NearDuplicates()
             for key in members if len(members) > 1 else ():
-                standing = self.standings[key]
-                near.add(key, standing.url, own(key), standing.is_canonical, self._age(standing.url))
+                standing, age = self.standings[key], self._age(self._inventory.audience_of(key))
+                near.add(key, standing.url, own(key), standing.is_canonical, age(standing.url))
             folds = near.folds(own)
             for key in members:
                 self.near[key] = folds.get(key)
@@ -116,10 +119,18 @@ class Folding:
 
     def _fold_family(self, family: list[str], pages: list[str]) -> Iterator[tuple[str, Content | None]]:
         inventory = self._inventory
-        copies, urls = Copies(inventory.resolve, inventory.key), {key: inventory.url_of(key) for key in pages}
-        for key, url in urls.items():
-            copies.observe(key, url, inventory.text(key), is_alone=len(urls) == 1)
-        folds = copies.folds(inventory.text, self._age)
+        urls, audiences = ({key: of(key) for key in pages} for of in (inventory.url_of, inventory.audience_of))
+        views = self._views_of_restricted(urls, audiences)
+        copies: dict[Audience, Copies] = defaultdict(lambda: Copies(inventory.resolve, inventory.key))
+        for key in (key for key in pages if key not in views):
+            copies[audiences[key]].observe(key, urls[key], inventory.text(key), is_alone=len(urls) == 1)
+        folds: dict[str, Fold] = {}
+        for audience, its in copies.items():
+            folds |= its.folds(inventory.text, self._age(audience))
+        for key, original in views.items():
+            while original in views:
+                original = views[original]
+            folds[key] = Fold(folds[original].winner if original in folds else original, CANONICAL_VERSION)
         aliases = defaultdict(list)
         for key in family:
             if page := inventory.page_at(key):
@@ -130,12 +141,28 @@ class Folding:
                 self.standings[key] = Standing(urls[key]) if key in urls else None
                 yield key, None
                 continue
-            url, shown, content = urls[key], copies.shown_url(key), inventory.text(key)
+            its = copies[audiences[key]]
+            url, shown, content = urls[key], its.shown_url(key), inventory.text(key)
             others = sorted(set(aliases[key]) - {key})
-            self.standings[key] = Standing(url, shown if shown != url else "", copies.is_canonical(key), others)
-            if self._tables.is_whole and (group := group_of(content)):
+            self.standings[key] = Standing(url, shown if shown != url else "", its.is_canonical(key), others)
+            if self._tables.is_whole and (group := self._group(key, content)):
                 self._sharers[group] = (self._sharers.get(group) or 0) + 1
             yield key, content
+
+    def _views_of_restricted(self, urls: dict[str, str], audiences: dict[str, Audience]) -> dict[str, str]:
+        """A print view is no way around the rules for the page that it names as canonical, so it goes with that."""
+        inventory, views = self._inventory, dict[str, str]()
+        claims: dict[str, dict[str, str]] = defaultdict(dict)
+        for key in urls if len(set(audiences.values())) > 1 else ():
+            target = (canonical := inventory.text(key).canonical) and inventory.resolve(canonical)
+            if target in urls and audiences[target] != audiences[key] and is_within(audiences[target], audiences[key]):
+                claims[target][key] = urls[key]
+        for target, sources in claims.items():
+            views |= dict.fromkeys(believed(target, urls[target], sources, inventory.text), target)
+        return views
+
+    def _group(self, key: str, content: Content) -> str:
+        return (group := group_of(content)) and among(self._inventory.audience_of(key), group)
 
     def _find_crowded(self) -> list[str]:
         return sorted(group for group in self._sharers if self._sharers[group] > CROWD)

@@ -11,6 +11,7 @@ from pipelines.publishing.model.kinds.names import Directory
 from pipelines.publishing.model.template.places import shared_steps
 
 Resolve = Callable[[str], str | None]
+ResolveFor = Callable[[str], Resolve]  # for the links of one page, which lead only to pages that its visitors may see
 
 # A line of this many characters may be an excerpt.
 PROSE = 40

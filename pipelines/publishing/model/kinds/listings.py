@@ -13,7 +13,15 @@ from typing import NamedTuple
 from catalog.content import Block, Content
 from pipelines.extractors.written_dates import YEAR
 from pipelines.publishing.model.keeping.tables import Table
-from pipelines.publishing.model.kinds.entries import PROSE, Entries, Pointer, Resolve, entries_of, is_headline
+from pipelines.publishing.model.kinds.entries import (
+    PROSE,
+    Entries,
+    Pointer,
+    Resolve,
+    ResolveFor,
+    entries_of,
+    is_headline,
+)
 from pipelines.publishing.model.kinds.names import Directory, letters
 from pipelines.publishing.model.template import Split, line_hash
 
@@ -39,7 +47,7 @@ class Borrowing(NamedTuple):
 
 class Listings:
     def __init__(
-        self, directory: Directory, resolve: Resolve, load: Callable[[str], tuple[Content, Split]], lent: Table[str]
+        self, directory: Directory, resolve: ResolveFor, load: Callable[[str], tuple[Content, Split]], lent: Table[str]
     ) -> None:
         """`lent` is room for the text of the pages that are quoted."""
         self._directory, self._resolve, self._load, self._lent = directory, resolve, load, lent
@@ -47,7 +55,7 @@ class Listings:
         self.quoted: set[str] = set()  # the pages that lines have been looked for in
 
     def _entries(self, key: str, content: Content, split: Split) -> Entries:
-        return entries_of(key, content, split.dropped, self._resolve, self._directory)
+        return entries_of(key, content, split.dropped, self._resolve(key), self._directory)
 
     def borrowing(self, key: str, content: Content, split: Split) -> Borrowing:
         blocks, dropped = content.blocks, split.dropped
@@ -58,7 +66,7 @@ class Listings:
         if not titled and (  # decided before any other page is read
             not named
             or not _could_be_a_list(blocks, dropped, {*named, *headlines})
-            or self._opens_a_chapter(content, split, pointers[min(named)].target)
+            or self._opens_a_chapter(key, content, split, pointers[min(named)].target)
         ):
             return Borrowing([], False)
         titles = {n for n in named if self._adds_nothing(blocks[n], pointers[n])}
@@ -87,15 +95,27 @@ class Listings:
         staying = {block.text for n, block in enumerate(blocks) if n not in borrowed and n not in dropped}
         return Borrowing(sorted(map(line_hash, {blocks[n].text for n in borrowed} - staying)), is_listing)
 
+    def lines_from(self, key: str, content: Content, lenders: Resolve) -> list[int]:
+        """The hashes of the titles and excerpts, in the template too, of the pages that `lenders` leads to."""
+        blocks = content.blocks
+        pointers, headlines = entries_of(key, content, (), lenders, self._directory)
+        named = {n for n, pointer in pointers.items() if self._directory.is_name(pointer.text, pointer.target)}
+        lines = {n for n in named if self._adds_nothing(blocks[n], pointers[n])}
+        for n, opening in headlines.items():
+            if any(headline in named and self._has(pointers[headline].target, blocks[n].text) for headline in opening):
+                lines.add(n)
+        return sorted({line_hash(blocks[n].text) for n in lines})
+
     def _is_title(self, pointer: Pointer) -> bool:
         return self._directory.is_title(pointer.text, pointer.target)
 
-    def _opens_a_chapter(self, content: Content, split: Split, first: str) -> bool:
+    def _opens_a_chapter(self, key: str, content: Content, split: Split, first: str) -> bool:
         """A table of contents stands for its chapter as a whole. Its "Next" leads to its first entry."""
+        resolve = self._resolve(key)
         return any(
             link.block in split.dropped
             and 0 < len(link.text) <= _MAX_NEXT
-            and self._resolve(link.url) == first
+            and resolve(link.url) == first
             and not self._directory.is_name(link.text, first)
             for link in content.links
         )

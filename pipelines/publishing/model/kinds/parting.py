@@ -1,7 +1,9 @@
 """What its kind means for one page: which of its text is its own, and what is left of its score."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from typing import NamedTuple
+
+import msgspec
 
 from catalog.content import Block, Content
 from catalog.index.page import Kind
@@ -40,6 +42,21 @@ def part(content: Content, split: Split, borrowed: Collection[int]) -> Parts:
         else:
             parts.own.append(block)
     return parts
+
+
+def without(parts: Parts, lines: Container[int]) -> Parts:
+    """Less the lines with these hashes, which head no others either."""
+
+    def kept(blocks: list[Block]) -> list[Block]:
+        return [
+            msgspec.structs.replace(block, heading="", anchor="") if line_hash(block.heading) in lines else block
+            for block in blocks
+            if line_hash(block.text) not in lines
+        ]
+
+    return Parts(
+        kept(parts.own), kept(parts.comments), [line for line in parts.borrowed if line_hash(line) not in lines]
+    )
 
 
 def standing_of(kind: Kind, newer_versions: int) -> float:

@@ -10,7 +10,7 @@ from pipelines.publishing.model.copies.wording import words
 from pipelines.publishing.model.keeping.ledgers import Groups
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.kinds.companions import Companions
-from pipelines.publishing.model.kinds.entries import Resolve, may_point
+from pipelines.publishing.model.kinds.entries import Resolve, ResolveFor, may_point
 from pipelines.publishing.model.kinds.listings import Listings
 from pipelines.publishing.model.kinds.names import Directory, own_title, site_names
 from pipelines.publishing.model.link_text import says_something
@@ -20,13 +20,14 @@ from pipelines.publishing.model.template import Split
 class _Finding(msgspec.Struct, omit_defaults=True, gc=False):
     kind: Kind = ""
     borrowed: list[int] = []
+    restricted: list[int] = []
     bare_target: str = ""  # if it is little more than a link
 
 
 class Kinds:
     """Let the `directory` observe every page, add each, and then ask."""
 
-    def __init__(self, tables: Tables, resolve: Resolve, load: Callable[[str], tuple[Content, Split]]) -> None:
+    def __init__(self, tables: Tables, resolve: ResolveFor, load: Callable[[str], tuple[Content, Split]]) -> None:
         self._tables, self.directory = tables, Directory(tables)
         self._listings = Listings(self.directory, resolve, load, tables.scratch(str))
         self._companions = Companions(self.directory, resolve, load)
@@ -36,8 +37,11 @@ class Kinds:
         self._site_names: list[str] = []
         self._taken = tables.table("taken names", bool)
 
-    def add(self, key: str, content: Content, split: Split) -> tuple[set[str], set[str]]:
-        """Returns the URLs whose pages' names it asked for, and the keys of the pages that it read."""
+    def add(self, key: str, content: Content, split: Split, closed: Resolve | None) -> tuple[set[str], set[str]]:
+        """Returns the URLs whose pages' names it asked for, and the keys of the pages that it read.
+
+        `closed` leads to the pages of which it must not show even what it quotes.
+        """
         if content.type != "html":
             self.forget(key)
             return set(), set()
@@ -45,7 +49,8 @@ class Kinds:
         borrowing, subjects = self._listings.borrowing(key, content, split), self._companions.subjects(key, content)
         is_talk = any(self._companions.has_tab(subject, key) for subject in subjects)
         kind: Kind = "talk page" if is_talk else "listing" if borrowing.is_listing else ""
-        finding = _Finding(kind, borrowing.lines, self._companions.bare_target(key, content, split.dropped))
+        restricted = self._listings.lines_from(key, content, closed) if closed else []
+        finding = _Finding(kind, borrowing.lines, restricted, self._companions.bare_target(key, content, split.dropped))
         self._findings[key] = finding if finding != _Finding() else None
         self._bare.give(key, [finding.bare_target] if finding.bare_target else [])
         named = {link.url for link in content.links if may_point(link, content.blocks, split.dropped)}
@@ -70,12 +75,15 @@ class Kinds:
     def borrowed(self, key: str) -> list[int]:
         return self._finding(key).borrowed
 
+    def restricted(self, key: str) -> list[int]:
+        return self._finding(key).restricted
+
     def listing_names(self, key: str, link_texts: Iterable[str]) -> list[str]:
         """What a listing is called, such as "Category: Housing" and "Housing", unless an article's name has that."""
         return [name for name in self._names(key, link_texts) if name not in self._taken]
 
     def find_taken_names(self, shown: Callable[[], Iterable[str]], link_texts: Callable[[str], list[str]]) -> None:
-        """Only for a whole site."""
+        """Only for a whole site. `shown` are the pages that may take a name."""
         names, is_wanted = Groups(self._tables, ""), False  # by their longest word
         for key in self._findings:
             for name in self._names(key, link_texts(key)):

@@ -16,8 +16,8 @@ _ENDS = 10  # blocks
 
 
 class _Titles:
-    def __init__(self, tables: Tables) -> None:
-        self.ledger = Ledger(tables, "titles", int, lambda line: [(str(line), "", 1)])
+    def __init__(self, tables: Tables, circle: int) -> None:
+        self.ledger = Ledger(tables, f"titles of {circle}", int, lambda line: [(str(line), "", 1)])
         self._has = functools.lru_cache(4096)(lambda line: bool(self.ledger.of(str(line))))
 
     def __contains__(self, line: object) -> bool:
@@ -25,8 +25,9 @@ class _Titles:
 
 
 class KeptTemplate:
-    def __init__(self, tables: Tables) -> None:
-        self._tables, self._titles, self._learner = tables, _Titles(tables), TemplateLearner()
+    def __init__(self, tables: Tables, circle: int) -> None:
+        self._tables, self._titles, self._learner = tables, _Titles(tables, circle), TemplateLearner()
+        self._circle = circle
         self._unknown: Counter[int] = Counter()
 
     def observe(self, key: str, url: str, content: Content | None) -> None:
@@ -35,7 +36,7 @@ class KeptTemplate:
             self._learner.observe(key, url, content)
 
     def learned(self) -> Template:
-        layout = self._tables.settled("layout", Layout, lambda: self._learner.layout(self._titles))
+        layout = self._tables.settled(f"layout of {self._circle}", Layout, lambda: self._learner.layout(self._titles))
         self._lines, self._learner = layout.lines, TemplateLearner()
         return Template(layout, self._titles, self._tables.scratch(Dropped))
 
