@@ -27,7 +27,8 @@ _WAITING = re.compile(
 )
 _BUSY_CLASS = re.compile(r"load(?:ing|er)|spinner|skeleton|sentinel", re.IGNORECASE)
 _ADDRESS = re.compile(r"/\w|\.json\b")
-_WRITES = re.compile(r"document\.write\b")
+# After "||" it loads a spare copy of a library that is missing.
+_WRITES = re.compile(r"(?<!\|\|)(?<!\|\| )document\.write\b")
 _WATCHES_SCROLLING = re.compile(r"""IntersectionObserver|onscroll|["'.]scroll["'(]""")
 _ADDS = re.compile(r"fetch\(|XMLHttpRequest|\$\.(?:ajax|get)|innerHTML|insertAdjacent|append")
 _SEARCH_PAGE = re.compile(r"[^?]*/search(?:\.html?|/|/index\.html)?")

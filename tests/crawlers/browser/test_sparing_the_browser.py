@@ -40,6 +40,11 @@ def test_a_page_that_is_whole_as_served_gets_no_browser(content):
     assert not may_need_browser(*served(content))
 
 
+def test_a_script_that_writes_is_worth_a_trial_unless_it_only_stands_in_for_a_library():
+    assert may_need_browser(*served("", "document.write(address)"))
+    assert not may_need_browser(*served("", "window.jQuery || document.write(spareCopy)"))
+
+
 @pytest.mark.parametrize(
     ("path", "is_tried"), [("/en/search.html", False), ("/search/", False), ("/search?topic=2", True), ("/staff", True)]
 )
