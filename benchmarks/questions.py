@@ -98,7 +98,9 @@ def report(engine: Engine, config: Config, asked: dict[str, list[Question]]) -> 
         if lacking := sorted({page for each in questions[::4] for page in each.pages})[:100]:
             left = [each for each in questions if each.pages <= set(lacking)]
             print(f"  with their pages taken out: {answers(Asker(engine, config, name, lacking), left)}")
-        if others := [each for other in asked if other.partition("-")[0] != family for each in asked[other][:STRANGERS]]:
+        if others := [
+            each for other in asked if other.partition("-")[0] != family for each in asked[other][:STRANGERS]
+        ]:
             print(f"  other collections' questions: {strangers(ask, others)}")
         for other in asked:
             if name.endswith("-en") and other.startswith(f"{family}-") and other != name:

@@ -17,9 +17,10 @@ from msgspec.structs import replace
 from benchmarks.harness import installation
 from catalog.engine.client import Engine
 from catalog.index.building import digest
-from catalog.meaning import files, memory, storage
-from catalog.meaning.model import Model
-from catalog.meaning.samples import ANSWERED
+from catalog.meaning import memory, storage
+from catalog.meaning.models import files
+from catalog.meaning.models.model import Model
+from catalog.meaning.models.samples import ANSWERED
 from catalog.meaning.shelving import PIECE
 from catalog.meaning.storage import Embedded, Shelf
 from catalog.meaning.table import Comparison

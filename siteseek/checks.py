@@ -11,10 +11,9 @@ import msgspec
 from catalog.engine.client import EngineDown
 from catalog.engine.connect import connect, own_urls
 from catalog.engine.health import cluster_problem
-from catalog.index.generations import Generation
 from catalog.index.store import Store
-from catalog.meaning import files
-from catalog.meaning.embedding import Embedder
+from catalog.meaning.embedding import Embedder, Needs
+from catalog.meaning.models import files
 from sites.config import Config
 from sites.errors import SiteseekError
 from sites.settings.web import WebSettings
@@ -40,7 +39,7 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
     yield Check("configuration", "ok", f"{config.path} is valid.")
     yield (engine := _attempt("engine", lambda: _engine(config)))
     if config.ranking.meaning:
-        yield _attempt("model", partial(_model, config, engine.level == "ok"))
+        yield _attempt("model", partial(_models, config, engine.level == "ok"))
     if config.sso.issuer:
         yield _attempt("single sign-on", partial(_single_sign_on, config))
     if config.scrapyd.url:
@@ -119,23 +118,27 @@ def _engine(config: Config) -> str:
     return f"{flavour} {version} answers at {engine.url}."
 
 
-def _model(config: Config, engine_answers: bool) -> str:
-    """Which model is needed follows from the languages of the live pages."""
-    from catalog.meaning.model import Model
+def _models(config: Config, engine_answers: bool) -> str:
+    """Which are needed follows from the languages of the live pages."""
+    from catalog.meaning.models.judge import Judge
+    from catalog.meaning.models.model import Model
 
-    choice, due = files.choose(config.ranking), list[Generation]()
+    needs = Needs(files.choose(config.ranking), "english", [])
     if engine_answers:
-        choice, due = Embedder(connect(config.engine, start=False), config, config.sites).due()
-    if not choice.is_here:
-        raise Advice(
-            f"{choice.folder} is not here yet, so pages are found by their words. The next crawl downloads it."
-        )
-    Model(choice)
-    if due:
-        raise Advice(
-            f"Vectors are still to be made for {', '.join(each.site for each in due)}. `siteseek embed` does it."
-        )
-    return f"{choice.folder} holds the model for search by meaning."
+        needs = Embedder(connect(config.engine, start=False), config, config.sites).needs()
+    if not (model := needs.model).is_here:
+        raise Advice(f"{model.folder} is not here yet, so pages are found by their words. The next crawl downloads it.")
+    Model(model)
+    if needs.lacking:
+        sites = ", ".join(each.site for each in needs.lacking)
+        raise Advice(f"Vectors are still to be made for {sites}. `siteseek embed` does it.")
+    if judge := files.choose_judge(config.ranking, needs.judge):
+        if not judge.is_here:
+            raise Advice(f"{judge.folder} is not here yet, so no answers are shown. `siteseek embed` downloads it.")
+        Judge(judge, model)
+    elif config.ranking.answers:
+        raise Advice("No answers are shown. Beside ranking.model_folder, set answer_model_folder, or answers = false.")
+    return f"{model.folder} holds the model for search by meaning."
 
 
 def _single_sign_on(config: Config) -> str:

@@ -11,6 +11,8 @@ from collections.abc import Callable, Collection
 
 from catalog.engine.client import Engine
 from catalog.meaning.embedding import Embedder
+from catalog.meaning.models import files
+from catalog.meaning.models.files import Choice
 from crawlers.jobs.crawling.priority import yield_to_searches
 from sites.config import Config
 from sites.errors import SiteseekError
@@ -25,15 +27,26 @@ logger = logging.getLogger(__name__)
 
 def make_vectors(engine: Engine, config: Config, sites: Collection[str], *, background: bool = False) -> None:
     """In the background it leaves half of the cores alone, and says little."""
-    embedder, began = Embedder(engine, config, sites), time.monotonic()
-    choice, due = embedder.due()
-    if not due:
-        return
-    yield_to_searches()
+    embedder = Embedder(engine, config, sites)
+    needs = embedder.needs()
+    if needs.lacking:
+        _embed(embedder, needs.model, background)
+    if sites and config.ranking.meaning and (judge := files.choose_judge(config.ranking, needs.judge)):
+        _download(judge, "answers")
+
+
+def _download(choice: Choice, purpose: str) -> None:
     if not choice.is_here:
-        say(f"Downloading the model for search by meaning to {choice.folder}.")
+        say(f"Downloading the model for {purpose} to {choice.folder}.")
+        files.download(choice)
+
+
+def _embed(embedder: Embedder, model: Choice, background: bool) -> None:
+    began = time.monotonic()
+    yield_to_searches()
     if not background:
         say("Searchable by words. Making the vectors for search by meaning; after Ctrl-C they resume.")
+    _download(model, "search by meaning")
     cores, shown = os.cpu_count() or 1, time.monotonic()
     with contextlib.closing(embedder.run(max(1, cores // 2) if background else cores)) as steps:
         for site, progress in steps:
@@ -50,7 +63,7 @@ def wait_for_vectors(engine: Engine, config: Config, sites: Collection[str]) -> 
     try:
         make_vectors(engine, config, sites)
     except SiteseekError as error:
-        say(f"{error} Until then, pages are found by their words.")
+        say(f"{error} Search works without it.")
 
 
 def keep_vectors(config: Callable[[], Config], engine: Callable[[Config], Engine], stop: threading.Event) -> None:
@@ -61,7 +74,7 @@ def keep_vectors(config: Callable[[], Config], engine: Callable[[Config], Engine
         try:
             if not embedder or settings is not watched:
                 watched, embedder = settings, Embedder(engine(settings), settings, settings.sites)
-            if not embedder.due()[1]:
+            if not embedder.needs().lacking:
                 continue
         except SiteseekError as error:
             logger.debug("%s", error)  # searches and `check` report the same cause

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Collection, Generator, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
 
@@ -12,15 +12,17 @@ from catalog.engine import reads
 from catalog.engine.client import Engine, EngineError
 from catalog.index.generations import Generation, live_generations
 from catalog.index.lease import Lease, SiteBusy
-from catalog.meaning import files, storage
-from catalog.meaning.files import Choice
+from catalog.meaning import storage
+from catalog.meaning.models import files
+from catalog.meaning.models.files import Choice
+from catalog.meaning.models.releases import ENCODERS
 from catalog.meaning.shelving import Shelving, is_read_whole
 from catalog.meaning.storage import Shelf
 from sites.config import Config
 from sites.settings.ranking import RankingSettings
 
 if TYPE_CHECKING:
-    from catalog.meaning.model import Model
+    from catalog.meaning.models.model import Model
 
 OTHER_LANGUAGES = 0.05  # of a site's pages. A few more than a wrong guess or a stray document explains
 TURN_SECONDS = 10
@@ -41,6 +43,14 @@ class Progress(msgspec.Struct, frozen=True):
             "ready": "searchable by meaning",
             "limited": f"past ranking.max_passages, so only {share} are searchable by meaning",
         }[self.state]
+
+
+class Needs(NamedTuple):
+    """Of an installation, as its pages are now."""
+
+    model: Choice
+    judge: str  # as on a shelf
+    lacking: list[Generation]  # vectors from that model
 
 
 def progress_of(engine: Engine, settings: RankingSettings, live: Generation | None) -> Progress | None:
@@ -76,21 +86,23 @@ class Embedder:
         self._foreign: dict[str, bool] = {}  # by the state of a generation
         self._model: Model | None = None
 
-    def due(self) -> tuple[Choice, list[Generation]]:
-        """The model that the installation needs now, and the generations that lack vectors from it."""
+    def needs(self) -> Needs:
         if not (settings := self._config.ranking).meaning:
-            return files.choose(settings), []
+            return Needs(files.choose(settings), "english", [])
         live = {name: each for name, each in live_generations(self._engine).items() if name in self._config.sites}
-        is_open = settings.model == "auto" and not settings.model_folder
-        choice = files.choose(settings, "multilingual" if is_open and self._has_foreign(live) else "english")
-        made = choice.label, files.fingerprint(choice), settings.max_passages
+        kind = settings.model
+        if kind not in ENCODERS:
+            kind = "multilingual" if self._has_foreign(live) else "english"
+        choice = files.choose(settings, kind)
+        made = choice.label, files.fingerprint(choice), kind, settings.max_passages
         done = {
             (shelf.follows, shelf.whole)
             for shelf in storage.shelves(self._engine, self._sites).values()
-            if shelf.finished and (shelf.label, shelf.model, shelf.limit) == made
+            if shelf.finished and (shelf.label, shelf.model, shelf.judge, shelf.limit) == made
         }
         asked = [live[name] for name in self._sites if name in live]
-        return choice, [each for each in asked if (storage.state_of(each), is_read_whole(each, settings)) not in done]
+        lacking = [each for each in asked if (storage.state_of(each), is_read_whole(each, settings)) not in done]
+        return Needs(choice, kind, lacking)
 
     def run(self, cores: int) -> Generator[tuple[str, Progress], None, None]:
         """Until all is done, here or by another process. Raises ModelError."""
@@ -98,25 +110,25 @@ class Embedder:
         with ThreadPoolExecutor(cores) as threads, contextlib.ExitStack() as stack:
             stack.callback(threads.shutdown, cancel_futures=True)
             stack.callback(_close, jobs.values())
-            choice, due = self.due()
+            choice, judge, due = self.needs()
             while due:
                 model, began = self._loaded(choice), time.monotonic()
                 wanted = {(storage.state_of(live), model.fingerprint): live for live in due}
                 _close([jobs.pop(outdated) for outdated in jobs.keys() - wanted.keys()])
                 for key, live in wanted.items():
                     ends = 0.0
-                    for shelf in jobs.setdefault(key, self._job(live, model, threads)):
+                    for shelf in jobs.setdefault(key, self._job(live, model, judge, threads)):
                         yield live.site, _progress(shelf, self._config.ranking, live)
                         ends = ends or time.monotonic() + TURN_SECONDS  # a large site's listing may take as long
                         if not shelf.finished and time.monotonic() > ends:
                             break
                     else:
                         del jobs[key]
-                choice, due = self.due()
+                choice, judge, due = self.needs()
                 time.sleep(max(0, began + POLL_SECONDS - time.monotonic()) if due else 0)
 
     def _loaded(self, choice: Choice) -> "Model":
-        from catalog.meaning.model import Model
+        from catalog.meaning.models.model import Model
 
         if not self._model or (self._model.label, self._model.fingerprint) != (choice.label, files.fingerprint(choice)):
             files.download(choice)
@@ -124,10 +136,10 @@ class Embedder:
             storage.ensure(self._engine)
         return self._model
 
-    def _job(self, live: Generation, model: "Model", threads: Executor) -> Generator[Shelf, None, None]:
+    def _job(self, live: Generation, model: "Model", judge: str, threads: Executor) -> Generator[Shelf, None, None]:
         try:
             with Lease(self._engine, f"{live.site}.vectors", "embedding") as lease:
-                for shelf in Shelving(self._engine, live, model, self._config.ranking, threads).steps():
+                for shelf in Shelving(self._engine, live, model, judge, self._config.ranking, threads).steps():
                     yield shelf
                     if lease.lost:
                         return

@@ -5,23 +5,25 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache, TTLCache
 
 from catalog.engine.client import Engine
-from catalog.meaning import files, storage
-from catalog.meaning.files import Choice, ModelError
+from catalog.meaning import storage
+from catalog.meaning.models import files
+from catalog.meaning.models.files import Choice, ModelError
 from catalog.meaning.storage import Shelf
 from sites.config import Config
 from sites.errors import SiteseekError
 from sites.settings.ranking import RankingSettings
 
 if TYPE_CHECKING:
-    from catalog.meaning.model import Model
+    from catalog.meaning.models.judge import Judge
+    from catalog.meaning.models.model import Model
     from catalog.meaning.table import Table
 
 CORE_SECONDS = 0.05  # that a search waits for a core before it goes by words
@@ -29,12 +31,15 @@ FIRST_SECONDS, UPDATE_SECONDS = 20, 1  # that it waits for a site's vectors, and
 WARM_SECONDS = 10
 RETRY_SECONDS = 600  # after a model has failed
 
+Made = TypeVar("Made")
+
 logger = logging.getLogger(__name__)
 
 
 class Loaded(NamedTuple):
     model: "Model"
     table: "Table"
+    judge: "Judge | None"
     follows: str = ""  # as of its shelf. Empty while a newer version is being loaded
 
 
@@ -45,14 +50,14 @@ class KeptElsewhere(Exception):
 class _Site:
     def __init__(self) -> None:
         self.loaded: Loaded | None = None
-        self.wanted: tuple[Choice, str] | None = None
+        self.wanted: tuple[Choice, Choice | None, str] | None = None
         self.loading: Future[None] = Future()
 
 
 _cores = threading.BoundedSemaphore(os.cpu_count() or 1)
 _loader = ThreadPoolExecutor(1, "vectors")  # the only thread that touches the next two
-_models: "LRUCache[tuple[Choice, str], Model]" = LRUCache(2)  # both, while sites move from one to the other
-_failed: TTLCache[tuple[Choice, str], bool] = TTLCache(8, RETRY_SECONDS)
+_models: LRUCache[Hashable, Any] = LRUCache(4)  # of both kinds, while sites move from one to the other
+_failed: TTLCache[Hashable, bool] = TTLCache(8, RETRY_SECONDS)
 _lock = threading.Lock()
 kept_elsewhere = threading.Event()  # set in a process that helps a server, so that models and vectors are loaded once
 _sites: WeakKeyDictionary[Engine, dict[str, _Site]] = WeakKeyDictionary()
@@ -90,14 +95,16 @@ def keep_warm(config: Callable[[], Config], connect: Callable[[Config], Engine],
         names = settings.sites if settings.ranking.meaning else {}
         try:
             engine = connect(settings)
-            for label in {shelf.label for shelf in storage.shelves(engine, names).values()}:
-                if choice := files.chosen_for(settings.ranking, label):
-                    files.download(choice)
+            shelves = storage.shelves(engine, names).values()
+            for choice in filter(None, {files.chosen_for(settings.ranking, shelf.label) for shelf in shelves}):
+                files.download(choice)
             kept = {shelf.site for shelf, _ in _requested(engine, settings.ranking, names)}
             with _lock:
                 _sites[engine] = {name: site for name, site in _sites[engine].items() if name in kept}
+            for choice in filter(None, {files.choose_judge(settings.ranking, shelf.judge) for shelf in shelves}):
+                files.download(choice)
         except ModelError as error:
-            logger.warning("%s Until then, pages are found by their words.", error)
+            logger.warning("%s Search works without it.", error)
             pause = RETRY_SECONDS
         except SiteseekError as error:
             logger.debug("%s", error)  # searches report the same cause
@@ -110,27 +117,31 @@ def _requested(engine: Engine, settings: RankingSettings, sites: Collection[str]
         for name, shelf in shelves.items():
             if (choice := files.chosen_for(settings, shelf.label)) and choice.is_here:
                 site = known.setdefault(name, _Site())
-                if site.wanted != (choice, shelf.version):
-                    site.wanted = choice, shelf.version
+                judge = files.choose_judge(settings, shelf.judge)
+                judge = judge if judge and judge.is_here else None
+                if site.wanted != (choice, judge, shelf.version):
+                    site.wanted = choice, judge, shelf.version
                     site.loading.cancel()
-                    site.loading = _loader.submit(_load, engine, name, site, choice)
+                    site.loading = _loader.submit(_load, engine, name, site, choice, judge)
                 found.append((shelf, site))
     return found
 
 
-def _load(engine: Engine, name: str, site: _Site, choice: Choice) -> None:
+def _load(engine: Engine, name: str, site: _Site, choice: Choice, judge: Choice | None) -> None:
+    from catalog.meaning.models.judge import Judge
     from catalog.meaning.table import Part, Table
 
     try:
         shelf = storage.shelves(engine, [name], with_pieces=True).get(name)
-        if not shelf or not (model := _model(choice, shelf.model)):
+        if not shelf or not (model := _once((choice, shelf.model), lambda: _model(choice, shelf.model))):
             site.loaded = site.wanted = None
             return
         before = site.loaded.table.parts if site.loaded else {}
         parts = {each: before[each] for each in shelf.pieces if each in before}
         missing = [each for each in shelf.pieces if each not in before]
         parts |= {each: Part(piece) for each, piece in storage.pieces(engine, missing)}
-        site.loaded = Loaded(model, Table(shelf.version, parts))
+        picker = _once(judge, lambda: Judge(judge, choice)) if judge else None
+        site.loaded = Loaded(model, Table(shelf.version, parts), picker)
     except Exception as error:  # nobody reads the future
         logger.error(
             "The vectors of %s were not loaded: %s", name, error, exc_info=not isinstance(error, SiteseekError)
@@ -138,16 +149,19 @@ def _load(engine: Engine, name: str, site: _Site, choice: Choice) -> None:
         site.wanted = None
 
 
-def _model(choice: Choice, fingerprint: str) -> "Model | None":
-    from catalog.meaning.model import Model
+def _model(choice: Choice, fingerprint: str) -> "Model":
+    from catalog.meaning.models.model import Model
 
-    key = choice, fingerprint
+    if files.fingerprint(choice) != fingerprint:
+        raise ModelError(f"The vectors were made by another model than that in {choice.folder}.")
+    return Model(choice)
+
+
+def _once(key: Hashable, make: Callable[[], Made]) -> Made | None:
     if key not in _models and key not in _failed:
         try:
-            if files.fingerprint(choice) != fingerprint:
-                raise ModelError(f"The vectors were made by another model than that in {choice.folder}.")
-            _models[key] = Model(choice)
+            _models[key] = make()
         except ModelError as error:
-            logger.warning("%s Pages are found by their words alone.", error)
+            logger.warning("%s Search works without it.", error)
             _failed[key] = True
     return _models.get(key)

@@ -15,7 +15,7 @@ from catalog.meaning.storage import Embedded, Rows, Shelf
 from sites.settings.ranking import RankingSettings
 
 if TYPE_CHECKING:
-    from catalog.meaning.model import Model
+    from catalog.meaning.models.model import Model
 
 PIECE = 400  # passages
 MAX_SMALL = 16  # pieces of less than half that, as single pages leave them. More are joined
@@ -31,11 +31,13 @@ class Shelving:
     """Its caller holds the lease of the site's vectors."""
 
     def __init__(
-        self, engine: Engine, live: Generation, model: "Model", settings: RankingSettings, threads: Executor
+        self, engine: Engine, live: Generation, model: "Model", judge: str, settings: RankingSettings, threads: Executor
     ) -> None:
         self._engine, self._live, self._model, self._threads = engine, live, model, threads
         limit, whole = settings.max_passages, is_read_whole(live, settings)
-        self.shelf = Shelf(site=live.site, label=model.label, model=model.fingerprint, limit=limit, whole=whole)
+        self.shelf = Shelf(
+            site=live.site, label=model.label, model=model.fingerprint, judge=judge, limit=limit, whole=whole
+        )
 
     def steps(self) -> Iterator[Shelf]:
         marks = self._listing()

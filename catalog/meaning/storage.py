@@ -25,6 +25,7 @@ class Shelf(msgspec.Struct, kw_only=True, frozen=True):
     site: str
     label: str  # of the choice of model
     model: str  # its fingerprint
+    judge: str = "english"  # or "multilingual": the kind of model that picks answers from these pages
     limit: int  # of passages
     whole: bool  # or long pages are sampled
     follows: str = ""  # the `state_of` a generation. No piece holds a page that differs from that one's

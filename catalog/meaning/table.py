@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from catalog.meaning.model import Model
+from catalog.meaning.models.model import Model
 from catalog.meaning.storage import Piece
 
 

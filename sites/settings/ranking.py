@@ -31,6 +31,9 @@ class RankingSettings(Settings):
     model_folder: LocalPath | None = Field(
         None, description="A folder with a model, in place of `model`. Nothing is downloaded then."
     )
+    answer_model_folder: LocalPath | None = Field(
+        None, description="A folder with the cross-encoder that picks answers. With `model_folder`, answers need it."
+    )
     query_prefix: str = Field("", max_length=300, description='For a model that needs one, such as `"query: "`.')
     passage_prefix: str = Field("", max_length=300, description='Likewise, such as `"passage: "`.')
     whole_pages: bool = Field(

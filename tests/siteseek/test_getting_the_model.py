@@ -5,7 +5,7 @@ import shutil
 import pytest
 import urllib3
 
-from catalog.meaning import files
+from catalog.meaning.models import files
 from sites.settings.ranking import RankingSettings
 from tests.support.meaning import Town, services
 from tests.support.supervised import Background

@@ -7,7 +7,7 @@ from catalog.index.generations import live_generation
 from catalog.index.swap import remove_site
 from catalog.meaning import shelving, storage
 from catalog.meaning.embedding import progress_of
-from catalog.meaning.model import Model
+from catalog.meaning.models.model import Model
 from tests.support.meaning import BASE, SERVICES, services
 from tests.support.serving import entry
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from catalog.meaning import files
-from catalog.meaning.encoder import Encoder
-from catalog.meaning.files import Choice, ModelError
-from catalog.meaning.samples import ANSWERED, EMPTY
+from catalog.meaning.models import files
+from catalog.meaning.models.encoder import Encoder
+from catalog.meaning.models.files import Choice, ModelError
+from catalog.meaning.models.samples import ANSWERED, EMPTY
 
 LEAST_SKILL = 2.0  # the closeness of the samples' questions to their answers. Sound models reach twice that
 
@@ -15,16 +15,11 @@ class Model:
 
     def __init__(self, choice: Choice) -> None:
         self._choice, self.label, self.fingerprint = choice, choice.label, files.fingerprint(choice)
-        try:
-            files.verify(choice)
-            self._encoder = Encoder(choice.folder, next(filter(files.checksums(choice).get, files.WEIGHTS)))
+        with files.reading(choice) as weights:
+            self._encoder = Encoder(weights, choice.folder)
             questions = np.array([self._encoder.vector(choice.query_prefix + text) for text, _ in ANSWERED])
             answers = np.array([self._encoder.vector(choice.passage_prefix + text) for _, text in ANSWERED])
             empty = np.array([self._encoder.vector(choice.passage_prefix + text) for text in EMPTY])
-        except ModelError:
-            raise
-        except Exception as error:  # the libraries have no narrower class
-            raise ModelError(f"The model in {choice.folder} cannot be read: {error}. Copy it again.") from None
         # Left in, what all texts share would make any two short ones close, whatever they say.
         self._shared = np.linalg.qr(np.array([np.r_[questions, answers].mean(axis=0), empty.mean(axis=0)]).T)[0]
         closeness = self._own(questions) @ self._own(answers).T

@@ -17,6 +17,7 @@ INPUT = "tokens"
 ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "camembert")
 _LARGEST = 63  # of a rounded weight. With an eighth bit, sums overflow on processors without VNNI
 _TOKENS = "embeddings.word_embeddings.weight"
+_HEAD = "classifier"
 _FUSED = "com.microsoft"
 
 
@@ -32,25 +33,30 @@ class Weights:
         self._tokens = self._file.get_slice(self._prefix + _TOKENS)
         first = 0 if kind == "bert" else config["pad_token_id"] + 1
         self._positions = self["embeddings.position_embeddings.weight"][first:]
-        self._positions += self["embeddings.token_type_embeddings.weight"][0]
+        self._types = self["embeddings.token_type_embeddings.weight"]
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return np.array(self._file.get_tensor(self._prefix + name), np.float32)
+        return np.array(self._file.get_tensor(name if name.startswith(_HEAD) else self._prefix + name), np.float32)
 
-    def embedded(self, ids: Sequence[int]) -> np.ndarray:
-        """The graph's input for these tokens."""
+    def embedded(self, ids: Sequence[int], types: list[int]) -> np.ndarray:
+        """The graph's input for these tokens. Their types tell the two texts of a pair apart."""
         rows: np.ndarray = np.concatenate([self._tokens[each : each + 1] for each in ids]).astype(np.float32)
-        rows += self._positions[: len(ids)]
+        rows += self._positions[: len(ids)] + self._types.take(types, axis=0, mode="clip")
         return rows[None]
 
 
-def build(weights: Weights, *, first_token_only: bool) -> bytes:
+def build(weights: Weights, *, first_token_only: bool, scoring: bool = False) -> bytes:
+    """It gives the state of each token, or of the first. With `scoring`, what the model's head makes of that."""
     graph, layers = _Graph(weights), weights.config["num_hidden_layers"]
     state = graph.normalised("embeddings.LayerNorm", INPUT)
     for number in range(layers):
         state = graph.layer(f"encoder.layer.{number}", state, first_token_only and number == layers - 1)
-    shape = [1, None, weights.config["hidden_size"]]
-    given, made = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in (INPUT, state))
+    if scoring:
+        is_bert = weights.config["model_type"] == "bert"
+        inner, outer = ("pooler.dense", _HEAD) if is_bert else (f"{_HEAD}.dense", f"{_HEAD}.out_proj")
+        state = graph.exact_dense(outer, graph.step("Tanh", [graph.exact_dense(inner, state)]))
+    given = [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, [1, None, weights.config["hidden_size"]])]
+    made = [helper.make_tensor_value_info(state, TensorProto.FLOAT, [1, None, None])]
     model = helper.make_model(
         helper.make_graph(graph.nodes, "encoder", given, made, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
@@ -85,6 +91,10 @@ class _Graph:
 
     def dense(self, name: str, state: str) -> str:
         return self.step("DynamicQuantizeMatMul", [state, *self.rounded(name), self.bias(name)], _FUSED)
+
+    def exact_dense(self, name: str, state: str) -> str:
+        product = self.step("MatMul", [state, self.constant(self.weights[f"{name}.weight"].T)])
+        return self.step("Add", [product, self.bias(name)])
 
     def levelled_dense(self, name: str, state: str) -> str:
         """A text's values are rounded on one scale, and here one token's can be fifty times the others'."""

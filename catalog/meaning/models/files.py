@@ -1,59 +1,29 @@
 """Which model is used, where its files are, and their download. No file is read before its checksum is right."""
 
+import contextlib
 import functools
 import hashlib
 import logging
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock
 
+from catalog.meaning.models.releases import CONFIG, ENCODERS, OWN, POOLING, SAFETENSORS, TOKENIZER, Checksums
 from sites.drafts import write_whole
 from sites.errors import SiteseekError
 from sites.locations import cache_folder, make_passable
 from sites.settings.ranking import RankingSettings
 
-TOKENIZER, CONFIG, POOLING = "tokenizer.json", "config.json", "1_Pooling/config.json"
-WEIGHTS = ("onnx/model_quantized.onnx", "model.safetensors", "onnx/model.onnx")  # the first that is there is used
+WEIGHTS = ("onnx/model_quantized.onnx", SAFETENSORS, "onnx/model.onnx")  # the first that is there is used
 CHECKSUMS = "checksums.json"  # written last, so it also says that a download is whole
 ENCODING = 1  # raise it when the same files and the same text would give another vector
-
-Checksums = dict[str, str]  # SHA-256, by the file's name
 
 
 class ModelError(SiteseekError):
     """The model cannot be had or read. Search goes on by words."""
-
-
-class Release(msgspec.Struct, frozen=True):
-    repository: str
-    commit: str
-    checksums: Checksums
-
-
-OWN = {
-    "english": Release(
-        "ibm-granite/granite-embedding-30m-english",
-        "9b5b096411652ec1189c68fcfb90d0a82c5b45af",
-        {
-            CONFIG: "875a866ab8bd1bdf0aa304977ce49c03c97323546ea67cb24110c00214cff984",
-            TOKENIZER: "33465117406b9007673e8ba283f7f1383d9b5094df947481af60eec94ed7d7bd",
-            POOLING: "7fae3727656cff4a760964a58f1e4b31695c97c75d2e26346df32a87d494bbca",
-            "model.safetensors": "3b1fcdc9c5eb954f603bc386474e321505ff29c6c67f21e3aa8db3d2d1a533cf",
-        },
-    ),
-    "multilingual": Release(
-        "ibm-granite/granite-embedding-107m-multilingual",
-        "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
-        {
-            CONFIG: "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf",
-            TOKENIZER: "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
-            POOLING: "7fae3727656cff4a760964a58f1e4b31695c97c75d2e26346df32a87d494bbca",
-            "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
-        },
-    ),
-}
 
 
 class Choice(msgspec.Struct, frozen=True):
@@ -61,8 +31,8 @@ class Choice(msgspec.Struct, frozen=True):
 
     name: str  # a key of OWN, or a repository. Empty for a folder of the owner's
     folder: Path
-    query_prefix: str
-    passage_prefix: str
+    query_prefix: str = ""
+    passage_prefix: str = ""
 
     @property
     def label(self) -> str:
@@ -79,13 +49,25 @@ def choose(settings: RankingSettings, automatic: str = "english") -> Choice:
     if settings.model_folder:
         return Choice("", settings.model_folder, *prefixes)
     name = automatic if settings.model == "auto" else settings.model
-    folder = f"{own.repository}@{own.commit[:8]}" if (own := OWN.get(name)) else name
-    return Choice(name, cache_folder() / "models" / folder, *prefixes)
+    return Choice(name, _folder_of(name), *prefixes)
+
+
+def choose_judge(settings: RankingSettings, kind: str) -> Choice | None:
+    """The model that picks answers, for "english" or "multilingual" pages. A `model_folder` bars downloads."""
+    if not settings.answers or (settings.model_folder and not settings.answer_model_folder):
+        return None
+    if settings.answer_model_folder:
+        return Choice("", settings.answer_model_folder)
+    return Choice(name := f"{kind} judge", _folder_of(name))
+
+
+def _folder_of(name: str) -> Path:
+    return cache_folder() / "models" / (f"{own.repository}@{own.commit[:8]}" if (own := OWN.get(name)) else name)
 
 
 def chosen_for(settings: RankingSettings, label: str) -> Choice | None:
     """The model that made the vectors with this label, unless the settings have moved on to another."""
-    return next((choice for name in OWN if (choice := choose(settings, name)).label == label), None)
+    return next((choice for name in ENCODERS if (choice := choose(settings, name)).label == label), None)
 
 
 def checksums(choice: Choice) -> Checksums:
@@ -97,7 +79,7 @@ def checksums(choice: Choice) -> Checksums:
         if choice.name:
             return msgspec.json.decode((folder / CHECKSUMS).read_bytes(), type=Checksums) if choice.is_here else {}
         present = [name for name in (TOKENIZER, CONFIG, POOLING, *WEIGHTS) if (folder / name).is_file()]
-        return {name: _sha256(folder / name) for name in _needed(present, f"ranking.model_folder: {folder}")}
+        return {name: _sha256(folder / name) for name in _needed(present, str(folder))}
     except (OSError, msgspec.DecodeError) as error:
         raise ModelError(f"The model in {folder} cannot be read: {error}.") from None
 
@@ -108,10 +90,18 @@ def fingerprint(choice: Choice) -> str:
     return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:16]
 
 
-def verify(choice: Choice) -> None:
-    for name, expected in checksums(choice).items():
-        if not (file := choice.folder / name).is_file() or _sha256(file) != expected:
-            raise ModelError(f"{file} is damaged or gone. Delete {choice.folder}, and it is downloaded again.")
+@contextlib.contextmanager
+def reading(choice: Choice) -> Iterator[Path]:
+    """Verifies the files, and yields that of the weights. Whatever then goes wrong is a ModelError."""
+    try:
+        for name, expected in (listed := checksums(choice)).items():
+            if not (file := choice.folder / name).is_file() or _sha256(file) != expected:
+                raise ModelError(f"{file} is damaged or gone. Delete {choice.folder}, and it is downloaded again.")
+        yield choice.folder / next(filter(listed.get, WEIGHTS))
+    except ModelError:
+        raise
+    except Exception as error:  # the libraries have no narrower class
+        raise ModelError(f"The model in {choice.folder} cannot be read: {error}. Copy it again.") from None
 
 
 def download(choice: Choice) -> None:

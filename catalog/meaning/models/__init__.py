@@ -1,0 +1,1 @@
+"""The models: which they are, their files, and running them on the processor."""
