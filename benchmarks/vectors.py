@@ -57,7 +57,7 @@ def measure(engine: Engine, model: Model, pages: int) -> str:
     while not (loaded := memory.loaded(engine, RankingSettings(), [site])):
         time.sleep(0.1)
     seconds, grown = time.perf_counter() - began, (process.memory_info().rss - before) / 1e6
-    search = milliseconds(lambda text: Comparison(model, loaded[site].table, model.question(text)).closest(100))
+    search = milliseconds(lambda text: Comparison(loaded[site].table, model.question(text)).closest(100))
     return f"{pages:9,} pages: loaded in {seconds:4.1f} s, {grown:4.0f} MB, a question {search:5.1f} ms"
 
 

@@ -32,12 +32,16 @@ def passages(page: Mapping[str, Any], *, whole: bool) -> list[Passage]:
     title, text = page["title"][:MAX_NAME], page["text"][:MAX_TEXT]
     found: list[tuple[int, Passage]] = []
     for heading, start, end, stops in _sections(text, page.get("places", [])):
-        names = [title] if heading in title else [title, heading]
         for place, (first, last) in enumerate(_packed(text, start, end, stops)):
             lines = [line for line in text[first:last].split("\n") if line not in (title, heading)]
             if lines:
-                found.append((place, Passage(first, last, "\n".join([": ".join(names), " ".join(lines)]))))
+                found.append((place, Passage(first, last, "\n".join([name_of(title, heading), " ".join(lines)]))))
     return [Passage(0, 0, title), *([passage for _, passage in found] if whole else _chosen(found))]
+
+
+def name_of(title: str, heading: str) -> str:
+    """What a model reads before a stretch of text."""
+    return title[:MAX_NAME] if heading in title else f"{title[:MAX_NAME]}: {heading[:MAX_NAME]}"
 
 
 def sentences(text: str, start: int, end: int) -> Iterator[Span]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from catalog.meaning.models.model import Model
+from catalog.meaning.cutting import Span
 from catalog.meaning.storage import Piece
 
 
@@ -42,8 +42,8 @@ class Table:
 
 
 class Comparison:
-    def __init__(self, model: Model, table: Table, question: np.ndarray) -> None:
-        self.table, self._model, self._question = table, model, question
+    def __init__(self, table: Table, question: np.ndarray) -> None:
+        self.table = table
         self._passages = np.concatenate([part.closeness(question) for part in table.parts.values()])
         self._pages = np.maximum.reduceat(self._passages, table.edges[:-1])
 
@@ -52,13 +52,8 @@ class Comparison:
         places = np.argpartition(-self._pages, min(count, len(self._pages)) - 1)[:count]
         return [(float(self._pages[place]), self.table.keys[place]) for place in places]
 
-    def passages(self, key: str) -> list[tuple[float, tuple[int, int]]]:
-        """The closeness and the span of each of a page's, the closest first."""
+    def closest_span(self, key: str) -> Span | None:
+        """Of a page's text. Its first passage is the title alone."""
         place = self.table.places[key]
-        rows = slice(*self.table.edges[place : place + 2])
-        found = zip(self._passages[rows].tolist(), self.table.spans[rows].tolist(), strict=True)
-        return sorted(((closeness, (start, end)) for closeness, (start, end) in found), reverse=True)
-
-    def sentence(self, text: str) -> float:
-        """The closeness of a text that has no vector yet."""
-        return float(self._model.passage(text) @ self._question)
+        first, end = self.table.edges[place] + 1, self.table.edges[place + 1]
+        return tuple(self.table.spans[first + self._passages[first:end].argmax()].tolist()) if first < end else None

@@ -181,14 +181,12 @@ class _Search:
             results.mode = "meaning" if any(matched.count([alone], self.facets.choice())) else mode
         if quotes and question and closeness and hits and not hits[0].pinned:
             marker = self._marker(plan, hits[0].site, found[0]["_source"]["analyzer"], 1)
-            results.answer = answers.answer(found, hits[0].site, closeness, marker, len(question.telling))
+            results.answer = answers.answer(found, hits[0].site, question, marker)
         return results
 
     def _shows_answers(self) -> bool:
-        return bool(self.ranking and self.ranking.answers) and (self.request.page, self.request.sort) == (
-            1,
-            "relevance",
-        )
+        is_first = self.request.page == 1 and self.request.sort == "relevance"
+        return is_first and bool(self.ranking and self.ranking.answers)
 
     def _marker(self, plan: Plan, site: str, analyzer: str, hits: int) -> Marker:
         return Marker(plan.terms(site), functools.partial(self.corpus.stems, analyzer), hits)

@@ -40,10 +40,16 @@ class Candidate(NamedTuple):
 
 class Closeness:
     def __init__(
-        self, compared: Mapping[str, "Comparison"], candidates: list[Candidate], least: float, is_whole: bool
+        self,
+        loaded: Mapping[str, memory.Loaded],
+        compared: Mapping[str, "Comparison"],
+        candidates: list[Candidate],
+        least: float,
+        is_whole: bool,
     ) -> None:
         self.is_whole = is_whole  # every site had its vectors, and they were up to date
-        self.compared, self.best = compared, candidates[0].closeness
+        self.judges = {site: each.judge for site, each in loaded.items()}
+        self._compared, self.best = compared, candidates[0].closeness
         base = max(self.best - DEPTH, candidates[CANDIDATES].closeness if len(candidates) > CANDIDATES else 0)
         close = [each for each in candidates[:CANDIDATES] if each.closeness > base]
         self._close = {(each.site, each.key) for each in close}
@@ -52,11 +58,7 @@ class Closeness:
 
     def span(self, site: str, key: str) -> Span | None:
         """Of the closest passage of its text, for a page that is among the closest."""
-        return next((span for _, span in self.passages(site, key) if span[1]), None)
-
-    def passages(self, site: str, key: str) -> list[tuple[float, Span]]:
-        """Of a page that is among the closest, the closest first. The title is the passage from 0 to 0."""
-        return self.compared[site].passages(key) if (site, key) in self._close else []
+        return self._compared[site].closest_span(key) if (site, key) in self._close else None
 
 
 def measure(
@@ -69,7 +71,7 @@ def measure(
         from catalog.meaning.table import Comparison
 
         questions = {model: model.question(text) for model in {each.model for each in loaded.values()}}
-        compared = {site: Comparison(each.model, each.table, questions[each.model]) for site, each in loaded.items()}
+        compared = {site: Comparison(each.table, questions[each.model]) for site, each in loaded.items()}
     behind = {site for site, each in loaded.items() if each.follows != storage.state_of(corpus.generations[site])}
     is_open = not (limits or behind) and corpus.is_whole
     for count in LOOKS:
@@ -81,7 +83,8 @@ def measure(
     passages = sum(_passages_shown(corpus.only([site]), each.table) for site, each in loaded.items())
     chance = CHANCE_START + CHANCE_GROWTH * math.log(max(passages, 1))
     least = max(CHANCE_LEAST, min(chance, CHANCE_MOST) * (KEYWORDS_SHARE if brief else 1))
-    return Closeness(compared, passed, least, not behind and len(loaded) == len(corpus.generations)) if passed else None
+    is_whole = not behind and len(loaded) == len(corpus.generations)
+    return Closeness(loaded, compared, passed, least, is_whole) if passed else None
 
 
 def _passages_shown(corpus: Corpus, table: "Table") -> int:

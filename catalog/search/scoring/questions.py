@@ -43,7 +43,7 @@ class Question:
         # With any operator but a filter or an exclusion, a query means what it says.
         if not self._is_bare and (not self._limits or len(typed) + len(self._limits) < len(children)):
             typed = []
-        self._text = parsed.text.strip() if self._is_bare else " ".join(word.text for word in typed)
+        self.text = parsed.text.strip() if self._is_bare else " ".join(word.text for word in typed)
         site = sites[next(iter(corpus.generations))]
         marked = wanted_words(rewriting.mark_stop_words(all_of(*typed), site, corpus.main_analyzers(1)))
         self.is_provisional = False  # its closeness was wanted, and not all of it could be had
@@ -51,7 +51,7 @@ class Question:
         self.is_sentence = self._is_bare and is_sentence(marked) and len(self.telling) > 1
         self.asks = bool(typed) and (
             is_sentence(marked)
-            or bool(QUESTION_END.search(self._text))
+            or bool(QUESTION_END.search(self.text))
             or (len(marked) > 2 and all(word.optional_in for word in marked[:2]))
             or sum(len(word.text) for word in typed if words.is_unspaced(word.text)) >= UNSPACED_SENTENCE
         )
@@ -63,7 +63,7 @@ class Question:
         if not settings or not settings.meaning or all(_is_name(word) for word in self.telling):
             return None
         limits = matching(all_of(*self._limits), corpus.main_analyzers(4)) if self._limits else None
-        found = measure(corpus, settings, self._text, limits, brief=not self.asks and len(self.telling) < SENTENCE)
+        found = measure(corpus, settings, self.text, limits, brief=not self.asks and len(self.telling) < SENTENCE)
         self.is_provisional = not (found and found.is_whole)
         return found
 
