@@ -6,12 +6,14 @@ import pytest
 import urllib3
 
 from catalog.meaning.models import files
+from catalog.meaning.models.releases import OWN
 from sites.settings.ranking import RankingSettings
 from tests.support.meaning import Town, services
 from tests.support.supervised import Background
 from tests.support.web import file
 
-ENGLISH = files.OWN["english"]
+ENGLISH, JUDGE = OWN["english"], OWN["english judge"]
+OPENING = "when does the library open?"
 
 
 @pytest.fixture(scope="module")
@@ -20,10 +22,16 @@ def model():
     return choice.folder
 
 
+@pytest.fixture(scope="module")
+def judge():
+    files.download(choice := files.choose_judge(RankingSettings(), "english"))
+    return choice.folder
+
+
 @pytest.fixture
 def town(tmp_path, engine, new_web):
     """With pages, an empty model hub, and nothing downloaded."""
-    town = Town(tmp_path, engine)
+    town = Town(tmp_path, engine, answers=False)
     town.hub = new_web()
     (home := tmp_path / "home").mkdir()
     town.env.pop("XDG_CACHE_HOME", None)
@@ -34,18 +42,16 @@ def town(tmp_path, engine, new_web):
     return town
 
 
-def offer(hub, model, repository=ENGLISH.repository, **altered):
-    listing = {"id": repository, "sha": ENGLISH.commit, "siblings": [{"rfilename": name} for name in ENGLISH.checksums]}
+def offer(hub, folder, release=ENGLISH, repository=None, **altered):
+    repository, commit = repository or release.repository, release.commit
+    listing = {"id": repository, "sha": commit, "siblings": [{"rfilename": name} for name in release.checksums]}
     hub[f"/api/models/{repository}"] = file(json.dumps(listing).encode(), "application/json")
-    for name in ENGLISH.checksums:
-        body = (model / name).read_bytes()
-        small = hashlib.sha1(b"blob %d\0%b" % (len(body), body)).hexdigest()
-        headers = {
-            "X-Repo-Commit": ENGLISH.commit,
-            "X-Linked-Etag": small if len(body) < 1e4 else ENGLISH.checksums[name],
-        }
+    for name, checksum in release.checksums.items():
+        body = (folder / name).read_bytes()
+        checksum = hashlib.sha1(b"blob %d\0%b" % (len(body), body)).hexdigest() if len(body) < 1e4 else checksum
         body = altered.get(name.removesuffix(".json"), body)
-        hub[f"/{repository}/resolve/{ENGLISH.commit}/{name}"] = file(body, "application/octet-stream", headers)
+        headers = {"X-Repo-Commit": commit, "X-Linked-Etag": checksum}
+        hub[f"/{repository}/resolve/{commit}/{name}"] = file(body, "application/octet-stream", headers)
 
 
 def model_check(town):
@@ -78,12 +84,23 @@ def test_an_english_site_gets_the_english_model_and_damage_is_named(town, model)
 
 @pytest.mark.parametrize("repository", [ENGLISH.repository, "acme/small"])
 def test_a_file_with_a_wrong_checksum_is_refused(town, model, repository):
-    town.rank(**{} if repository == ENGLISH.repository else {"model": repository})
-    offer(town.hub, model, repository, config=b"{}")
+    town.rank(answers=False, **{} if repository == ENGLISH.repository else {"model": repository})
+    offer(town.hub, model, ENGLISH, repository, config=b"{}")
     done = town.run("embed")
     assert done.returncode == 1 and f"config.json of {repository} came with a wrong checksum" in done.stderr
-    offer(town.hub, model, repository)
+    offer(town.hub, model, ENGLISH, repository)
     assert town.json("embed")[0]["state"] == "ready"
+
+
+def test_without_the_model_for_answers_meaning_works_and_check_says_what_is_lacking(town, model, judge):
+    town.rank()
+    offer(town.hub, model)
+    assert "could not be downloaded" in town.run("embed").stderr
+    assert "no answers are shown" in model_check(town)["detail"]
+    assert (found(town, "rodent infestation"), town.json("search", OPENING)["answer"]) == (["Pest control"], None)
+    offer(town.hub, judge, JUDGE)
+    town.json("embed")
+    assert "9am" in town.json("search", OPENING)["answer"]["text"]
 
 
 def test_a_failed_download_is_explained_and_stops_nothing(town):
@@ -93,9 +110,12 @@ def test_a_failed_download_is_explained_and_stops_nothing(town):
         assert urllib3.request("GET", f"{url}/api/search?q=where+is+the+library", timeout=60).json()["total"] == 1
 
 
-def test_an_owners_folder_is_used_and_its_runtime_keeps_no_device_identity(town, model):
+def test_an_owners_folder_is_used_and_its_runtime_keeps_no_device_identity(town, model, judge):
     town.rank(model_folder=str(model))
     assert town.json("embed")[0]["state"] == "ready"
+    assert "set answer_model_folder" in model_check(town)["detail"]
+    town.rank(model_folder=str(model), answer_model_folder=str(judge))
+    assert "9am" in town.json("search", OPENING)["answer"]["text"]
     assert (town.hub.paths(), list((town.folder / "home").rglob("*onnxruntime*"))) == ([], [])
 
 

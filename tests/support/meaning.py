@@ -2,6 +2,7 @@
 
 from catalog.index.door import visible_generations
 from catalog.meaning.embedding import Embedder
+from catalog.meaning.models import files
 from catalog.search import search
 from catalog.search.model import SearchRequest
 from tests.support.installation import Installation
@@ -43,7 +44,10 @@ class Town(Installation):
 
     def embed(self):
         """Each site's last progress."""
-        return dict(self.embedding())
+        config, done = self.config, dict(self.embedding())
+        if judge := files.choose_judge(config.ranking, Embedder(self.engine, config, ()).needs().judge):
+            files.download(judge)
+        return done
 
     def search(self, query, roles=None, **request):
         config = self.config

@@ -56,6 +56,8 @@ def test_a_question_that_the_page_asks_itself_is_answered_by_what_follows(counci
         "who won the cup final in 1966?",
         "when does the tax office open?",
         "who designed the library building?",
+        "how much does pest control cost?",
+        "how many books can I borrow from the library?",
         "library hours",
         '"library opens"',
     ],

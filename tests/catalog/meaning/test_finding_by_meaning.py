@@ -151,6 +151,7 @@ def test_a_question_finds_a_page_in_another_language_once_a_site_has_one(town):
         ("dog tax", "hunde"),
     ]:
         assert town.names(question)[0] == name
+    assert town.search("Wie hoch ist die Hundesteuer?").answer.text.endswith("120 Euro im Jahr.")
 
 
 def test_a_helping_process_leaves_questions_to_the_server_and_loads_no_model(council):
