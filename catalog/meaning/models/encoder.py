@@ -58,8 +58,12 @@ class _Vocabulary:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(TOKENS)
 
-    def of(self, *texts: str) -> Encoding:
-        return self._tokenizer.encode(*(text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in texts))
+    def of(self, text: str, second: str | None = None) -> Encoding:
+        return self._tokenizer.encode(_readable(text), second and _readable(second))
+
+
+def _readable(text: str) -> str:
+    return text[:MAX_CHARACTERS].encode(errors="replace").decode()
 
 
 _vocabularies: WeakValueDictionary[tuple[Path, int], _Vocabulary] = WeakValueDictionary()
