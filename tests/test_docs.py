@@ -34,7 +34,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["configuration.md", "crawling.md"])
+@pytest.mark.parametrize("name", ["configuration.md", "crawling.md", "fields.md"])
 def test_example_configurations_are_valid(name):
     examples = re.findall(r"```toml\n(.*?)```", (CHECKOUT / "docs" / name).read_text(encoding="utf-8"), re.DOTALL)
     assert examples and all(parse_config(example, CHECKOUT / "siteseek.toml").sites for example in examples)
