@@ -6,16 +6,19 @@ import threading
 import time
 
 import pytest
+import urllib3
 from playwright.sync_api import expect
 
 from catalog.history.insight import insight
 from catalog.history.runs import recent_runs
 from catalog.index.lease import Lease
+from tests.support.admin import with_password
 from tests.support.browser import serious_violations
 from tests.support.installation import Installation
 from tests.support.pages import prose
+from tests.support.serving import serving
 from tests.support.supervised import PATIENCE_SECONDS, Up, eventually
-from tests.support.web import WebSite, anchors, page
+from tests.support.web import Response, WebSite, anchors, page
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +141,32 @@ def test_a_held_crawl_is_published_anyway_and_a_later_one_is_forced(tab, up, new
     press(tab, "Force a crawl")
     see(state(tab, "Published"))
     assert len(up.owner.urls("shrinking")) == 3
+
+
+def test_a_missing_logo_and_a_dead_feed_are_marked_in_the_form(tab, up, web):
+    tab.goto(f"{up.url}/admin/profiles/default")
+    tab.locator("#field-logo").fill("missing.png")
+    tab.locator("#field-news").fill(f"{web.url}/rss")
+    press(tab, "Save")
+    expect(tab.locator(".error")).to_contain_text(["No such file", "answered 404"])
+    expect(tab.locator("#field-logo")).to_be_focused()
+    assert not up.owner.config.web.profiles
+
+
+def test_the_pages_open_without_their_slash_behind_a_proxy_that_drops_the_port(tab, siteseek, web):
+    def forward(seen):
+        address = server.url + seen.path.removeprefix("/find")
+        reply = urllib3.request("GET", address, headers={"Host": "127.0.0.1"}, redirect=False)
+        return Response(reply.data, reply.status, dict(reply.headers))
+
+    web.fallback = forward
+    with serving(with_password(siteseek)) as server:
+        siteseek.tables["web"] = {"public_url": f"{web.url}/find"}
+        siteseek.save()
+        assert tab.request.get(f"{web.url}/find/admin", max_redirects=0).headers["location"] == "/find/admin/"
+        tab.goto(f"{web.url}/find/admin")
+        see(tab.get_by_label("Password"))
+        assert tab.url == f"{web.url}/find/admin/login"
 
 
 def test_a_crawl_is_stopped(tab, up, new_web):
