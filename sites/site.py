@@ -15,11 +15,13 @@ from sites.settings.members import MemberSettings
 from sites.settings.render import RenderSettings
 from sites.settings.schedule import ScheduleSettings
 from sites.settings.search import SearchSettings
+from sites.settings.shares import ShareSettings
 from sites.settings.text import TextSettings
 
 
 # pydantic lists the fields of the last base first.
 class Site(
+    ShareSettings,
     SearchSettings,
     FieldSettings,
     DocumentSettings,

@@ -8,7 +8,7 @@ import regex
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from sites.settings.base import LocalPath, OneOrMany, Pattern, Settings, WebUrl, check_web_url, resolve_path
-from sites.settings.shares import Location, ShareSettings, check_share
+from sites.settings.shares import Location, check_share
 
 
 def is_web(start: str) -> bool:
@@ -53,7 +53,6 @@ class CrawlSettings(Settings):
     exclude_dirs: Annotated[list[str], OneOrMany] = Field(
         [], description='Folders to leave out of a start folder: names or relative paths, with wildcards ("*.bak").'
     )
-    share: ShareSettings = Field(default_factory=ShareSettings, description="How to log in to the shares in start.")
     sitemaps: bool = Field(True, description="Read the sitemaps that robots.txt names, and /sitemap.xml.")
     max_depth: int | None = Field(None, ge=0, description="The most links to follow from a start URL.")
     max_pages: int = Field(1_000_000, ge=1, description="The crawl ends after this many pages and documents.")

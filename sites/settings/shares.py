@@ -75,7 +75,7 @@ def _check_fingerprint(text: str) -> str:
     return match[0]
 
 
-class ShareSettings(Settings):
+class Share(Settings):
     user: str | None = Field(None, description="The user, or S3's access key id. Left out: a guest.")
     password_env: Variable | None = Field(
         None, description="The environment variable with the password, S3's secret key, or the passphrase of key_file."
@@ -99,3 +99,7 @@ class ShareSettings(Settings):
         if self.user and self.aws_login:
             raise ValueError("give either a user or aws_login")
         return self
+
+
+class ShareSettings(Settings):
+    share: Share = Field(default_factory=Share, description="How to log in to the shares in start.")

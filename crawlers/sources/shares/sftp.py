@@ -13,7 +13,7 @@ from paramiko.pkey import UnknownKeyType
 from crawlers.sources.shares.connections import Connection, ShareError
 from sites.errors import ConfigError
 from sites.settings.base import expand_home, secret
-from sites.settings.shares import Location, ShareSettings
+from sites.settings.shares import Location, Share
 from sites.site import Site
 
 PREFETCHED = 64 * 2**20
@@ -59,7 +59,7 @@ def _private_key(file: Path, passphrase: str | None) -> paramiko.PKey:
         raise ConfigError(f"share.key_file: {file} cannot be used: {error}") from None
 
 
-def _client(share: ShareSettings) -> paramiko.SSHClient:
+def _client(share: Share) -> paramiko.SSHClient:
     client = paramiko.SSHClient()
     client.set_missing_host_key_policy(_ByFingerprint(share.host_keys))
     if not share.host_keys:
