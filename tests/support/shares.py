@@ -56,7 +56,7 @@ class _Server:
     def start(self):
         with (self.home / "log").open("ab") as log:
             streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log}
-            self._process = subprocess.Popen(self.command, start_new_session=True, **streams, **self.options)
+            self._process = subprocess.Popen(self.command, **streams, **self.options)
         eventually(self._listens)
 
     def _listens(self):
@@ -97,6 +97,8 @@ class _Server:
 
 class Samba(_Server):
     """The share "team" needs the login, and "open" has the same files for guests."""
+
+    options = {"start_new_session": True}  # as it ends, smbd signals its whole group
 
     def prepare(self):
         self.url = f"smb://127.0.0.1:{self.port}/team"
