@@ -40,8 +40,8 @@ VARIANTS = {
 
 # Where the parts of a name meet. The engine finds the first kind, as in getName, and `unglued` the seams:
 # HTTPServer, budget2024, 2024budget.
-_SEAM = "(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=[0-9])|(?<=[0-9])(?=[A-Za-z]{3})"
-HUMP = rf"(?<=\p{{Ll}})(?=\p{{Lu}})|{_SEAM}"
+SEAM = "(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=[0-9])|(?<=[0-9])(?=[A-Za-z]{3})"
+HUMP = rf"(?<=\p{{Ll}})(?=\p{{Lu}})|{SEAM}"
 
 _PART = regex.compile(rf"[{SINGLES}]|[a-z](?:\+\+|#)|\.net(?![{LETTERS}]|_+[{LETTERS}])|[{LETTERS}]+")
 _SINGLE = regex.compile(f"[{SINGLES}]")

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Hashable, Iterable, Mapping, Sequence
@@ -13,14 +14,17 @@ from catalog.engine import reads
 from catalog.engine.client import Engine
 from catalog.index.door import View
 from catalog.index.rights.sight import RESTRICTED
-from catalog.language.words import fold
+from catalog.language import porter
+from catalog.language.words import MAX_LETTERS, fold
 
 Query = dict[str, Any]
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
+Tallies = Mapping[Hashable, Callable[[], Query]]  # a query is made only if the count for its key is not remembered
 
 SAMPLE_SITES = 4
 MANY_SITES = 12
+_PLAIN = re.compile(f"[a-z]{{1,{MAX_LETTERS}}}")
 _SHARDS_AT_ONCE = 32
 _ANALYZE_BATCH = _COUNT_BATCH = 500
 
@@ -37,14 +41,14 @@ class Memo(Generic[Value]):
             return self._values.get(key)
 
     def put(self, key: Hashable, value: Value) -> Value:
-        with self._lock:
+        with self._lock, contextlib.suppress(ValueError):  # it alone is too large
             self._values[key] = value
         return value
 
 
 _ANALYZERS: Memo[dict[str, int]] = Memo(10_000)
-_TERMS: Memo[int] = Memo(100_000)
 _STEMS: Memo[frozenset[str]] = Memo(100_000)
+_TALLIES: Memo[int] = Memo(200_000)
 
 
 class Corpus:
@@ -92,9 +96,8 @@ class Corpus:
 
     def sample(self) -> "Corpus":
         """The largest sites: enough to tell common words from rare ones, at a cost that does not grow."""
-        return self.only(
-            sorted(self.generations, key=lambda name: (-self.generations[name].pages, name))[:SAMPLE_SITES]
-        )
+        largest = sorted(self.generations, key=lambda name: (-self.generations[name].pages, name))
+        return self.only(largest[:SAMPLE_SITES]) if len(largest) > SAMPLE_SITES else self
 
     def narrowed(self, query: Callable[[], Query]) -> "Corpus | None":
         """The sites with a match, if any has one. Every index pays for each clause of a ranked query, match or not,
@@ -146,15 +149,29 @@ class Corpus:
         return {word for word, pages in counts.items() if pages}
 
     def _counted(self, wanted: Collection[Key], query: Callable[[Key], Query]) -> dict[Key, int]:
-        known = {each: _TERMS.get((self.stamp, each)) for each in wanted}
-        missing = [each for each, pages in known.items() if pages is None]
-        for start in range(0, len(missing), _COUNT_BATCH):
-            counts = self.count(list(map(query, batch := missing[start : start + _COUNT_BATCH])))
-            known |= {each: _TERMS.put((self.stamp, each), pages) for each, pages in zip(batch, counts, strict=True)}
-        return {each: pages or 0 for each, pages in known.items()}
+        counts = self.tally({each: functools.partial(query, each) for each in wanted})
+        return {each: counts[each] for each in wanted}
+
+    def tally(self, wanted: Tallies, along: Tallies | None = None) -> dict[Hashable, int]:
+        """As `count`, but remembered. If it takes a request, that brings the counts for `along` too."""
+        known = {key: self.tallied(key) for key in wanted}
+        if missing := {key: wanted[key] for key, count in known.items() if count is None}:
+            missing |= {key: query for key, query in (along or {}).items() if self.tallied(key) is None}
+            queries = [query() for query in missing.values()]
+            batches = (queries[start : start + _COUNT_BATCH] for start in range(0, len(queries), _COUNT_BATCH))
+            counts = [count for batch in batches for count in self.count(batch)]
+            known |= {key: _TALLIES.put((self.stamp, key), count) for key, count in zip(missing, counts, strict=True)}
+        return {key: known[key] or 0 for key in wanted}
+
+    def tallied(self, key: Hashable) -> int | None:
+        return _TALLIES.get((self.stamp, key))
 
     def analyzers(self) -> Counter[str]:
         """The number of pages that each language's analyzer has read."""
+        return self._analyzers
+
+    @functools.cached_property
+    def _analyzers(self) -> Counter[str]:
         known = {view.index: _ANALYZERS.get(view.stamp) for view in self.generations.values()}
         if missing := [name for name, generation in self.generations.items() if known[generation.index] is None]:
             known |= self.only(missing)._read_analyzers()
@@ -179,6 +196,8 @@ class Corpus:
     def stems(self, analyzer: str, words: Collection[str]) -> dict[str, frozenset[str]]:
         """The stems of each word, by the stemmer that indexed the pages."""
         known = {word: _STEMS.get((self.engine.url, analyzer, word)) for word in words}
+        for word in (word for word in known if known[word] is None and analyzer == "en" and _PLAIN.fullmatch(word)):
+            known[word] = _STEMS.put((self.engine.url, analyzer, word), frozenset([porter.stem(word)]))
         missing = [word for word, stems in known.items() if stems is None]
         for start in range(0, len(missing), _ANALYZE_BATCH):
             known |= self._read_stems(analyzer, missing[start : start + _ANALYZE_BATCH])

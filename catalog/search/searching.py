@@ -14,7 +14,7 @@ from catalog.search.query import rewriting
 from catalog.search.query.limits import MAX_READ
 from catalog.search.query.parser import Parsed, parse
 from catalog.search.query.syntax import Node, Word, all_words
-from catalog.search.results import answers, snippets, translations
+from catalog.search.results import answers, snippets, sources, translations
 from catalog.search.results.facets import Facets
 from catalog.search.results.marking import Marker
 from catalog.search.scoring.closeness import Closeness
@@ -153,16 +153,16 @@ class _Search:
         plan = Plan(self.corpus, self.sites, tree, loosen, closeness)
         # Several words that are all needed rule out most sites. One word, or any of several, seldom does.
         selective = not loosen and not isinstance(tree, Word)
-        if not (matched := self.corpus.narrowed(plan.unranked) if selective else self.corpus):
+        if plan.is_hopeless() or not (matched := self.corpus.narrowed(plan.unranked) if selective else self.corpus):
             return Results(total=0, mode=mode, facets=self.facets.none())
         skipped, folds = (request.page - 1) * request.size, translations.are_present(self.corpus)
         quotes = bool(closeness and question and question.asks) and self._shows_answers()
         body = {
-            "query": plan.query(),
+            **({"query": plan.query()} if self.order or folds else plan.search()),
             "from": skipped,
             "size": min(request.size + (quotes and request.size == 1), WINDOW - skipped),  # an answer needs a rival
             "track_total_hits": WINDOW,
-            "_source": [*_SHOWN, *snippets.SOURCE],
+            **sources.WITHOUT_SOURCE,
             **self.facets.request(by_work=folds),
         }
         if self.order:
@@ -173,6 +173,7 @@ class _Search:
         if folds:
             found = translations.as_wished(matched, body, found, request.languages, loose=loosen is not None)
             total = translations.total(reply)
+        found = sources.with_sources(matched, found, [*_SHOWN, *snippets.SOURCE])
         hits = self._hits(plan, found[: request.size], closeness)
         results = Results(
             total=min(total, WINDOW), mode=mode, hits=hits, facets=self.facets.read(reply["aggregations"])

@@ -25,6 +25,7 @@ def command(
 
     from catalog.engine.connect import connect
     from catalog.engine.ports import announce_port
+    from catalog.index.compacting import keep_compact
     from catalog.meaning.memory import keep_warm
     from crawlers.fetching.news_feeds import keep_news_fresh
     from siteseek.first_password import announce_admin
@@ -45,7 +46,7 @@ def command(
     except SiteseekError as error:
         say(f"{error}\nSearches are answered with 503 until the engine runs.")
     stop = threading.Event()
-    for chore in (keep_news_fresh, service.refresher.watch, keep_vectors, keep_warm):
+    for chore in (keep_news_fresh, service.refresher.watch, keep_vectors, keep_warm, keep_compact):
         threading.Thread(target=chore, args=(lambda: service.config, service.engine, stop), daemon=True).start()
     threading.Thread(target=service.searchers.run, args=(stop,), daemon=True).start()
     if os.environ.get(PUSH_TOKEN):  # so that the first request is as quick as the others

@@ -1,5 +1,6 @@
 """The syntax tree of a query. It holds plain values only, so nothing that a visitor types is the engine's syntax."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
@@ -19,6 +20,16 @@ _NUMBERS = regex.compile(r"\d[.:/]\d")
 _NAME = regex.compile(r"\p{L}.")
 
 
+@functools.lru_cache(maxsize=4096)
+def _joined(text: str) -> str:
+    parts = words.parts(text)
+    if len(parts) == 1:
+        return parts[0]
+    if words.is_unspaced(parts[0]) or _NUMBERS.search(text):
+        return ""
+    return "".join(part.lstrip(".") for part in parts)
+
+
 Spelling = tuple[str, ...]  # parts that stand side by side
 
 
@@ -31,6 +42,7 @@ class Family(msgspec.Struct, frozen=True, cache_hash=True):
     kin: tuple[str, ...] = ()  # with its stem and its origin: configure, configuration
     compounds: tuple[str, ...] = ()  # with it as a part: Urlaubsantrag
     strangers: tuple[str, ...] = ()  # with its stem and nothing else: animal, animation
+    is_as_stemmed: bool = False  # the word's own stem finds all of its members, and no stranger
 
     @property
     def members(self) -> tuple[str, ...]:
@@ -63,12 +75,7 @@ class Word(msgspec.Struct, frozen=True):
     @property
     def joined(self) -> str:
         """Without its punctuation, where that leaves the meaning: e-mail is email, and 3.14 is not 314."""
-        parts = self.parts
-        if len(parts) == 1:
-            return parts[0]
-        if words.is_unspaced(parts[0]) or _NUMBERS.search(self.text):
-            return ""
-        return "".join(part.lstrip(".") for part in parts)
+        return _joined(self.text)
 
     def family_in(self, analyzer: str) -> Family | None:
         return next((family for family in self.families if family.analyzer == analyzer), None)

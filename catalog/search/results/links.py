@@ -88,16 +88,21 @@ def _fragment(lines: Sequence[str], at: int, before: str) -> str:
     here = next((place for place, (_, end) in enumerate(spans) if end > at), None)
     if here is None or spans[here][0] > at:
         return ""
-    earlier = (before + text[: spans[0][0]]).lower()
+    earlier = before + text[: spans[0][0]]
     for count in (FEW, MANY):
         first = max(0, min(here, len(spans) - count))
         start, end = spans[first][0], spans[first : first + count][-1][1]
         after = _words_around(following, 0)[:count] if end == len(text) and len(spans) < count else []
         suffix = following[: after[-1][1]] if after else ""
         sought = f"{text[start:end]} {suffix}".strip().lower()
-        if sought not in earlier and sought not in text[max(0, spans[0][0] - len(sought)) : end - 1].lower():
+        if not _holds(earlier, sought) and sought not in text[max(0, spans[0][0] - len(sought)) : end - 1].lower():
             return _escaped(text[start:end]) + (f",-{_escaped(suffix)}" if suffix else "")
     return ""
+
+
+def _holds(text: str, small: str) -> bool:
+    """In any letter case. Bytes are much quicker to lower."""
+    return small.encode() in text.encode(errors="replace").lower() if small.isascii() else small in text.lower()
 
 
 def _words_around(text: str, at: int) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """Where in a piece of text the query's words are, in any of the forms in which they match."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -17,6 +18,10 @@ MAX_KEYS = 6  # needles for one word's family
 
 _LETTER = rf"[{words.LETTERS}{words.INVISIBLE}]"
 _ATOM = regex.compile(rf"[{words.SINGLES}][\uff9e\uff9f]?|[a-zA-Z](?:\+\+|#)|{_LETTER}+?(?:{words.HUMP}|(?!{_LETTER}))")
+# The same for ASCII, five times as fast. Most words end at the second branch.
+_ASCII_ATOM = re.compile(
+    rf"[a-zA-Z](?:\+\+|#)|[A-Z]?[a-z]++(?![A-Z0-9])|[a-zA-Z0-9]+?(?:(?<=[a-z])(?=[A-Z])|{words.SEAM}|(?![a-zA-Z0-9]))"
+)
 
 
 class Needle(msgspec.Struct, frozen=True):
@@ -51,6 +56,7 @@ class Marker:
 
     def __init__(self, terms: Sequence[Weighted], stem: Stemmer, hits: int = 1) -> None:
         self._stem, self.hits = stem, hits
+        self._marks: dict[str, list[Mark]] = {}
         stemmed = {each.term: word for each in terms if (word := _stemmable(each.term))}
         stems = stem(set(stemmed.values()))
         self.needles: list[Needle] = []
@@ -74,12 +80,24 @@ class Marker:
         self._lettered = [(each, each.letters) for each in self.needles if each.letters and not each.members]
         self._rooted = [needle for needle in self.needles if needle.root]
         self._roots = tuple({needle.root for needle in self._rooted})
+        self._keys = {*self._roots, *(needle.letters for needle in self.needles)}
 
     def marks(self, text: str) -> list[Mark]:
         """In order. They may overlap."""
-        atoms = [match.span() for match in _ATOM.finditer(text)]
-        folded = [words.fold(text[start:end]) for start, end in atoms]
+        if text not in self._marks:
+            self._marks[text] = self._found_in(text)
+        return self._marks[text]
+
+    def _found_in(self, text: str) -> list[Mark]:
+        if text.isascii():
+            atoms, small = [match.span() for match in _ASCII_ATOM.finditer(text)], text.lower()
+            folded = [small[start:end] for start, end in atoms]
+        else:
+            atoms = [match.span() for match in _ATOM.finditer(text)]
+            folded = [words.fold(text[start:end]) for start, end in atoms]
         run = "".join(folded)
+        if not any(map(run.__contains__, self._keys)):
+            return []
         edges = list(accumulate(map(len, folded), initial=0))
         atom_at = {edge: place for place, edge in enumerate(edges)}
         found = []
@@ -100,6 +118,8 @@ class Marker:
 
     def _other_forms(self, text: str, atoms: list[tuple[int, int]], folded: list[str]) -> list[Mark]:
         rooted = [each for each in zip(atoms, folded, strict=True) if each[1].startswith(self._roots)]
+        if not rooted:
+            return []
         likely = [
             (start, end, needle)
             for needle in self._rooted

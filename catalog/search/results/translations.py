@@ -5,6 +5,7 @@ from typing import Any
 
 from catalog.search.corpus import Corpus, Memo, Query
 from catalog.search.model import WINDOW
+from catalog.search.results.sources import WITHOUT_SOURCE
 from catalog.search.scoring.plan import PIN_SCORE
 
 MAX_WISHES = 8
@@ -30,8 +31,11 @@ def are_present(corpus: Corpus) -> bool:
 def folding(body: Query) -> Query:
     """The same search, with only the best version of each work."""
     total = {"filter": body.get("post_filter", {"match_all": {}}), "aggs": WORKS}
-    source = [*body["_source"], "edition"]
-    return body | {"collapse": {"field": "work"}, "aggs": body["aggs"] | {"total": total}, "_source": source}
+    return body | {
+        "collapse": {"field": "work"},
+        "aggs": body["aggs"] | {"total": total},
+        "docvalue_fields": ["edition"],
+    }
 
 
 def total(reply: dict[str, Any]) -> int:
@@ -44,18 +48,18 @@ def as_wished(corpus: Corpus, body: Query, found: list[Found], languages: Sequen
     wishes = list(dict.fromkeys(each for tag in tags for each in (tag, *_AKIN.get(_language(tag), ()))))
 
     def rank(hit: Found) -> tuple[int, bool]:
-        edition = hit["_source"]["edition"]
+        edition = hit["fields"]["edition"][0]
         place = next((place for place, tag in enumerate(wishes) if _language(tag) == _language(edition)), len(wishes))
         return place, edition not in wishes
 
     best = {_work(hit): hit for hit in found}
-    if not (works := [_work(hit) for hit in found if "edition" in hit["_source"] and _may_improve(rank(hit), wishes)]):
+    if not (works := [_work(hit) for hit in found if "edition" in hit["fields"] and _may_improve(rank(hit), wishes)]):
         return found
     wanted = sorted(set(map(_language, wishes)))
     editions = [{"terms": {"edition": wanted}}, *({"prefix": {"edition": f"{each}-"}} for each in wanted)]
     limits = [{"terms": {"work": works}}, {"bool": {"should": editions}}, body.get("post_filter", {"match_all": {}})]
     query = {"bool": {"must": body["query"], "filter": limits}}
-    others = {"query": query, "size": MAX_VERSIONS, "_source": body["_source"], "docvalue_fields": ["work"]}
+    others = {"query": query, "size": MAX_VERSIONS, "docvalue_fields": ["work", "edition"], **WITHOUT_SOURCE}
     chosen = dict(best)
     for version in corpus.ask(others)["hits"]["hits"]:
         work = _work(version)

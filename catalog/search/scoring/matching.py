@@ -14,6 +14,7 @@ from catalog.search.query.syntax import And, Filter, Node, Not, Or, Phrase, Spel
 FIELDS = ("text", "about")
 PARTS_SHARE = 0.6  # what the parts of a compound, side by side, are worth beside the whole
 MAX_HYPHENATED = 5  # words in a phrase
+PREFIX_EXPANSIONS = 20  # words that the last part of a compound* stands for
 _TYPE_ALIASES = {"htm": "html", "text": "txt", "txt": "text", "markdown": "md", "md": "markdown"}
 
 
@@ -76,7 +77,7 @@ def _word(word: Word, analyzers: Sequence[str]) -> Query:
 def _related(word: Word, analyzer: str, exact: Sequence[str], stemmed: str) -> list[Query]:
     """Its stem finds what no dictionary lists, such as a part of a name, but proves nothing beside a stranger."""
     stem, family = stem_in(stemmed, word), word.family_in(analyzer)
-    if not stem or not family:
+    if not stem or not family or family.is_as_stemmed:
         return [stem] if stem else []
     if family.strangers:
         stem = {"bool": {"filter": stem, "must_not": _any_in(exact, family.strangers, analyzer)}}
@@ -117,11 +118,11 @@ def word_in(field: str, word: Word, boost: float = 1) -> Query:
         if joined:
             ways.append({"prefix": {field: {"value": words.fold(joined), "boost": boost * PARTS_SHARE}}})
         if len(parts) > 1:
-            start = {"query": " ".join(parts), "max_expansions": 20, "boost": boost * PARTS_SHARE}
+            start = {"query": " ".join(parts), "max_expansions": PREFIX_EXPANSIONS, "boost": boost * PARTS_SHARE}
             ways.append({"match_phrase_prefix": {field: start}})
     else:
         if joined:
-            ways.append({"match": {field: {"query": joined, "boost": boost}}})
+            ways.append(_whole(field, joined, boost))
         if len(parts) > 1:
             # A qualified name is indexed as its steps, so that is its whole.
             ways.append(_phrase(field, parts, boost * (PARTS_SHARE if joined and "." not in word.text else 1)))
@@ -129,6 +130,13 @@ def word_in(field: str, word: Word, boost: float = 1) -> Query:
             ways.append(_phrase(field, humps, boost * PARTS_SHARE / 2))
         ways += [spelling_in(field, spelling, boost * PARTS_SHARE) for spelling in word.spellings]
     return ways[0] if len(ways) == 1 else {"dis_max": {"queries": ways}}
+
+
+def _whole(field: str, text: str, boost: float) -> Query:
+    """The engine need not analyze what it would leave as it is."""
+    if len(text) <= words.MAX_LETTERS and text.isascii() and text.isalnum():
+        return {"term": {field: {"value": text, "boost": boost}}}
+    return {"match": {field: {"query": text, "boost": boost}}}
 
 
 def stem_in(field: str, word: Word, boost: float = 1) -> Query | None:

@@ -3,26 +3,30 @@
 import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from catalog.search.corpus import Corpus, Query
 from catalog.search.query import rewriting
-from catalog.search.query.syntax import And, Node, all_of, leaves, wanted_words
+from catalog.search.query.syntax import And, Node, Word, all_of, leaves, wanted_words
 from catalog.search.scoring import ranking
 from catalog.search.scoring.closeness import Closeness
-from catalog.search.scoring.matching import either, every, matching, url_like
+from catalog.search.scoring.matching import PREFIX_EXPANSIONS, either, every, matching, url_like
 from catalog.search.scoring.pins import pinned_urls
 from catalog.search.scoring.weights import Weighted, rarities, weigh
 from catalog.search.wording.breaks import break_words
-from catalog.search.wording.widening import widen
+from catalog.search.wording.widening import is_known_absent, widen
 from sites.site import Site
 
 MAX_CLAUSES = 900  # every engine accepts 1,024
 RANKED_TERMS = 16
 PIN_SCORE = 1e6
+LARGE = 5000  # pages of a site, past which only candidates are ranked in full
+CANDIDATES = 1000  # in each shard
+ROUGH_SHARE = 1e-9  # of a rough score. The other matches follow the candidates, in their rough order
 
+Stage = Literal["whole", "rough", "fine"]
 Loosen = Callable[[Node], Node]
 
 
@@ -81,13 +85,35 @@ class Plan:
     def is_pinned(self, site: str, url: str) -> bool:
         return any(url in _spellings(pinned) for pinned in self._groups[site].pins)
 
+    def is_hopeless(self) -> bool:
+        """Whether it needs a word that is already known to be on no page."""
+        if self._by_meaning or len(self._distinct) > 1 or (group := self._distinct[0]).pins:
+            return False
+        needed = group.tree.children if isinstance(group.tree, And) else (group.tree,)
+        return any(
+            isinstance(each, Word) and not each.optional_in and is_known_absent(self._corpus, each) for each in needed
+        )
+
     def query(self, *, named: bool = False) -> Query:
-        return self._by_group({group: self._fitted(group, named) for group in self._distinct})
+        return self._staged("whole", named)
+
+    def search(self) -> Query:
+        """The part of a search that ranks. The engine takes it neither with another order nor with a collapse.
+
+        A candidate's score is that of `query`. Their number is fixed, so that every page of results is of one list.
+        """
+        if all(view.pages <= LARGE for view in self._corpus.generations.values()):
+            return {"query": self.query()}
+        fine = {"rescore_query": self._staged("fine"), "query_weight": ROUGH_SHARE, "score_mode": "max"}
+        return {"query": self._staged("rough"), "rescore": {"window_size": CANDIDATES, "query": fine}}
+
+    def _staged(self, stage: Stage, named: bool = False) -> Query:
+        return self._by_group({group: self._fitted(group, stage, named) for group in self._distinct})
 
     def unranked(self) -> Query:
         """Matches at least the pages that `query` does, at less cost."""
         queries = {group: matching(group.tree, self._analyzers) for group in self._distinct}
-        if any(group.pins or _clauses(query) > MAX_CLAUSES for group, query in queries.items()):
+        if any(group.pins or not _fits(query) for group, query in queries.items()):
             return {"match_all": {}}
         return self._by_group(queries)
 
@@ -120,32 +146,38 @@ class Plan:
         indices = [self._corpus.generations[name].index for name, each in self._groups.items() if each == group]
         return {"terms": {"_index": indices}}
 
-    def _fitted(self, group: Group, named: bool) -> Query:
+    def _fitted(self, group: Group, stage: Stage, named: bool) -> Query:
         """A long query over many languages gives up the rarest languages' stems, then the least words' ranking."""
         analyzers, ranked = self._analyzers, RANKED_TERMS
         while True:
-            query = self._query(group, analyzers, ranked, f"{self._distinct.index(group)}:" if named else None)
-            if _clauses(query) <= MAX_CLAUSES or not analyzers:
+            query = self._query(group, stage, analyzers, ranked, f"{self._distinct.index(group)}:" if named else None)
+            if _fits(query) or not analyzers:
                 return query
             if len(analyzers) > 1 or not ranked:
                 analyzers = analyzers[: len(analyzers) * 2 // 3]
             else:
                 ranked //= 2
 
-    def _query(self, group: Group, analyzers: Sequence[str], ranked: int, label: str | None) -> Query:
+    def _query(self, group: Group, stage: Stage, analyzers: Sequence[str], ranked: int, label: str | None) -> Query:
         def name(query: Query, text: str) -> Query:
             return query if label is None else {"bool": {"must": query, "_name": label + text}}
 
-        typed = wanted_words(group.tree)
-        signals = ranking.signals(typed, self._terms[group][:ranked], analyzers) | self._meaning
-        should = [name(signal, text) for text, signal in signals.items()]
-        close = [every([self._by_meaning, *_limits(group, analyzers)])] if self._by_meaning else []
-        query: Query = {"bool": {"filter": either([matching(group.tree, analyzers), *close]), "should": should}}
+        signals_of = ranking.rough_signals if stage == "rough" else ranking.signals
+        signals = signals_of(wanted_words(group.tree), self._terms[group][:ranked], analyzers) | self._meaning
+        if label is None:
+            should = [query for queries in signals.values() for query in queries]
+        else:
+            should = [name(either(queries), text) for text, queries in signals.items()]
+        query: Query = {"bool": {"should": should}}
+        if stage != "fine":
+            close = [every([self._by_meaning, *_limits(group, analyzers)])] if self._by_meaning else []
+            query["bool"]["filter"] = either([matching(group.tree, analyzers), *close])
         boosts = [
             {"filter": name(url_like("", *part.split("*"), ""), f"*{part}"), "weight": factor}
             for part, factor in group.boosts
         ]
-        query = {"function_score": {"query": query, "functions": [ranking.STANDING, *boosts]}}
+        standing = ranking.ROUGH_STANDING if stage == "rough" else ranking.STANDING
+        query = {"function_score": {"query": query, "functions": [standing, *boosts]}}
         if group.pins:
             query = either([query, name(_pinned(group, analyzers), "pin")])
         return query
@@ -168,6 +200,13 @@ def _limits(group: Group, analyzers: Sequence[str]) -> list[Query]:
 
 def _spellings(url: str) -> list[str]:
     return [url.rstrip("/"), url.rstrip("/") + "/"]
+
+
+def _fits(query: Query) -> bool:
+    """Nearly every query is shown to by its text alone, in which each clause ends with a brace, a comma or a space."""
+    text = msgspec.json.encode(query)
+    most = sum(map(text.count, (b"}", b'","', b" "))) + PREFIX_EXPANSIONS * text.count(b"max_expansions")
+    return most <= MAX_CLAUSES or _clauses(query) <= MAX_CLAUSES
 
 
 def _clauses(query: Any) -> int:

@@ -89,7 +89,7 @@ class Question:
 
     def _best(self, closeness: Closeness | None) -> list[Found]:
         plan = Plan(self._corpus, self._sites, self._tree, rewriting.some_words, closeness)
-        body = {"query": plan.query(), "size": CONTENDERS, "track_total_hits": False, "_source": False}
+        body = {**plan.search(), "size": CONTENDERS, "track_total_hits": False, "_source": False}
         found: list[Found] = self._corpus.ask(body)["hits"]["hits"]
         return found
 

@@ -8,14 +8,17 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from catalog.index import lookalikes
 from catalog.language.words import fold, is_unspaced
 from catalog.search.corpus import Query
 from catalog.search.query.syntax import Phrase, Word, is_sentence
-from catalog.search.scoring.matching import alternatives_in, code_in, either, every, phrase_in, stem_in, word_in
+from catalog.search.scoring.matching import alternatives_in, code_in, every, phrase_in, stem_in, word_in
 from catalog.search.scoring.weights import Weighted
 
 Shares = Mapping[str, float]  # by field
+Signals = dict[str, list[Query]]  # by name. Their scores add up
 
 NEAR = 8  # words between two that still count as close
 
@@ -88,8 +91,24 @@ STANDING: Query = {
     }
 }
 
+ROUGH = {
+    "a match",
+    "words in definitions",
+    "words in anchors",
+    "words in the text",
+    "word forms in the title",
+    "word forms in headings and link texts",
+    "word forms in the description and the opening",
+    "word forms anywhere",
+    "compounds in the title",
+    "the number, however it is grouped",
+    "an option as typed",
+    *NAME_SIGNALS,
+}
+ROUGH_STANDING: Query = {"field_value_factor": {"field": "standing", "missing": 1}}
 
-def signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str]) -> dict[str, Query]:
+
+def signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str]) -> Signals:
     """`typed` is the words in their order; `terms` the words, steps, phrases and synonyms to rank by."""
     shares = dict.fromkeys(NAMING_FIELDS, SENTENCE_SHARE) if is_sentence(typed) else {}
     found = itertools.chain(
@@ -98,13 +117,24 @@ def signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequenc
         _relatives(typed, terms, analyzers),
         _written(typed),
     )
-    return {"a match": {"match_all": {"boost": 0.1}}} | {name: either(queries) for name, queries in found if queries}
+    return {"a match": [{"match_all": {"boost": 0.1}}]} | {name: queries for name, queries in found if queries}
 
 
-def meaning(lifts: Mapping[str, float]) -> dict[str, Query]:
+def rough_signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str]) -> Signals:
+    """Enough to choose candidates among many matches. Few of them read where in a page its words stand."""
+
+    def unsplit(word: Word) -> Word:
+        return replace(word, spellings=tuple(each for each in word.spellings if len(each) == 1))
+
+    terms = [Weighted(unsplit(each.term), each.weight) if isinstance(each.term, Word) else each for each in terms]
+    found = signals([*map(unsplit, typed)], terms, analyzers)
+    return {name: queries for name, queries in found.items() if name in ROUGH}
+
+
+def meaning(lifts: Mapping[str, float]) -> Signals:
     """The signal for the pages with these keys."""
     pages = [{"constant_score": {"filter": {"ids": {"values": [key]}}, "boost": lift}} for key, lift in lifts.items()]
-    return {"the meaning of its closest passage": either(pages)} if pages else {}
+    return {"the meaning of its closest passage": pages} if pages else {}
 
 
 def _words(terms: Sequence[Weighted], analyzers: Sequence[str], shares: Shares) -> Iterator[tuple[str, list[Query]]]:

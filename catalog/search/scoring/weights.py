@@ -9,18 +9,15 @@ from collections.abc import Sequence
 
 import msgspec
 
-from catalog.search.corpus import Corpus, Memo
+from catalog.search.corpus import Corpus
 from catalog.search.query.syntax import Node, Phrase, Synonyms, Word, walk, wanted_words
-from catalog.search.scoring.matching import matching
-from catalog.search.wording.widening import each_widened
+from catalog.search.wording.widening import pages_with
 
 STOP_WORD_SHARE = 0.1
 SYNONYM_SHARE = 0.7
 STEPS_SHARE = 0.7
 ABSENT = 0.01
 FLOOR = 2.0  # even a word that is on every page says something by being in a title
-
-_PAGES_WITH: Memo[int] = Memo(50_000)
 
 
 class Weighted(msgspec.Struct, frozen=True):
@@ -45,18 +42,6 @@ def rarities(corpus: Corpus, trees: Sequence[Node], *, loose: bool) -> dict[str,
         unseen = {text for text in texts if not counts[text]} - {word.text for word in stand_ins}
         rarity |= {text: ABSENT for text, count in pages_with(corpus, sorted(unseen)).items() if not count}
     return rarity
-
-
-def pages_with(corpus: Corpus, texts: Sequence[str]) -> dict[str, int]:
-    """How many live pages hold each word, in any form."""
-    key = corpus.stamp, corpus.spoken
-    counts = {text: _PAGES_WITH.get((key, text)) for text in texts}
-    missing = [text for text, count in counts.items() if count is None]
-    analyzers = corpus.main_analyzers(4)
-    queries = [matching(word, analyzers) for word in each_widened(corpus, missing)]
-    for text, count in zip(missing, corpus.count(queries), strict=True):
-        counts[text] = _PAGES_WITH.put((key, text), count)
-    return {text: count or 0 for text, count in counts.items()}
 
 
 def weigh(tree: Node, rarity: dict[str, float], main_analyzer: str) -> list[Weighted]:

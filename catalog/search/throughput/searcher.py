@@ -8,7 +8,7 @@ import sys
 from catalog.engine.connect import VisitorsEngine
 from catalog.meaning.memory import KeptElsewhere, kept_elsewhere
 from catalog.search.searching import search
-from catalog.search.throughput.searchers import Outcome
+from catalog.search.throughput.searchers import Outcome, collect_seldom
 from sites.config import Config
 from sites.errors import SiteseekError
 
@@ -21,6 +21,7 @@ def main() -> None:
     config, views, request = pickle.load(sys.stdin.buffer)
     engine = VisitorsEngine()
     kept_elsewhere.set()
+    collect_seldom()
     while True:
         outcome: Outcome
         try:

@@ -5,6 +5,7 @@ the models and vectors, which are large, and with them the searches that need th
 """
 
 import contextlib
+import gc
 import logging
 import os
 import pickle
@@ -28,6 +29,11 @@ START_PAUSE = 30.0  # after one has ended by itself
 Outcome = Results | SiteseekError | None  # None leaves the search to the server
 
 logger = logging.getLogger(__name__)
+
+
+def collect_seldom() -> None:
+    """Each full round of the garbage collector walks all the pages that are kept, and took a fifth of the time."""
+    gc.set_threshold(20_000, 20, 20)
 
 
 class Lost(Exception):
@@ -73,6 +79,7 @@ class Searchers:
     def run(self, stop: threading.Event) -> None:
         """Processes are started only while this runs: another WSGI server has workers of its own."""
         self._wanted = True
+        collect_seldom()
         while not stop.wait(IDLE_SECONDS / 10):
             self._end_idle(IDLE_SECONDS)
         self._wanted = False

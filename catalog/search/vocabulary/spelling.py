@@ -12,18 +12,21 @@ from catalog.search.corpus import Corpus, Query
 from catalog.search.query.parser import Parsed
 from catalog.search.query.syntax import And, Leaf, Node, Word, is_sentence, map_leaves, walk, wanted_words
 from catalog.search.scoring.matching import FIELDS, either, every, matching, word_in
-from catalog.search.scoring.weights import pages_with
 from catalog.search.vocabulary import slips
 from catalog.search.vocabulary.close_terms import Near, close_terms
+from catalog.search.wording.widening import pages_with
 
 MAX_CORRECTED = 6  # words in one query
 MAX_VARIANTS = 30  # spellings that word~ stands for
 CANDIDATES = 10
 # Letters, of all the words in one lookup. The engine builds an automaton for each, at a cost for each letter.
 MAX_TWO_EDITS, MAX_ONE_EDIT = 64, 128
+MAX_FIRST_TRY = 40  # letters. More are looked up once, and not within one edit first
 LONG_WORD = 46  # the longest word~ that fits in a query
 MORE_COMMON = 3  # times as many pages must hold the correction of a word that the site does use
 EDIT_COST = 6  # one more slip outweighs e**6 times as many pages
+
+Trial = tuple[Word, str, float]  # a word, another spelling, and the cost of that slip
 
 _PART = regex.compile(rf"[{words.LETTERS}{words.APOSTROPHES}]+")
 _COMPOUND = regex.compile(rf"{_PART.pattern}(?:[_-]+{_PART.pattern})+")
@@ -46,23 +49,31 @@ def correct(corpus: Corpus, parsed: Parsed, marked: Node, within: Query) -> str 
     if not suspects or len(unknown) > MAX_CORRECTED:
         return None
     suspects = suspects[:MAX_CORRECTED]
-    trials = [(word, text, cost) for word, found in _candidates(corpus, suspects).items() for text, cost in found]
-    if not unknown:
-        trials = _much_more_common(corpus, trials, counts, analyzers)
     others = marked.children if isinstance(marked, And) else (marked,)
     context = [
         matching(And((child,)), analyzers[:1])
         for child in others
         if {*suspects, *absent}.isdisjoint(wanted_words(child))
     ]
-    tried = [_as_query(word, text, analyzers) for word, text, _ in trials]
-    best: dict[Word, tuple[float, str]] = {}
-    found = corpus.count(tried, every([within, *context]))
-    if unknown and not any(found) and is_sentence(wanted_words(marked)):  # its answer need not hold every word
-        found = corpus.count(tried, within)
-    for (word, text, cost), pages in zip(trials, found, strict=True):
-        if pages:
-            best[word] = max(best.get(word, (-math.inf, "")), (math.log(pages) - EDIT_COST * cost, text))
+
+    def confirmed(trials: list[Trial], among: Query) -> dict[Word, tuple[float, str]]:
+        best: dict[Word, tuple[float, str]] = {}
+        found = corpus.count([_as_query(word, text, analyzers) for word, text, _ in trials], among)
+        for (word, text, cost), pages in zip(trials, found, strict=True):
+            if pages:
+                best[word] = max(best.get(word, (-math.inf, "")), (math.log(pages) - EDIT_COST * cost, text))
+        return best
+
+    # Most slips are of one letter, and looking for those takes the engine a third of the time.
+    trials = _candidates(corpus, suspects, 1) if sum(len(word.text) for word in unknown) <= MAX_FIRST_TRY else []
+    if not unknown:
+        trials = _much_more_common(corpus, trials, counts, analyzers)
+    best = confirmed([trial for trial in trials if trial[2] <= 1], every([within, *context]))
+    if len(best) < len(unknown):
+        trials = _candidates(corpus, suspects, 2)
+        best = confirmed(trials, every([within, *context]))
+        if not best and is_sentence(wanted_words(marked)):  # its answer need not hold every word
+            best = confirmed(trials, within)
     if not unknown and best:
         best = dict([max(best.items(), key=lambda item: item[1])])
     corrected = parsed.text
@@ -99,8 +110,8 @@ def _as_query(word: Word, text: str, analyzers: Sequence[str]) -> Query:
 
 
 def _much_more_common(
-    corpus: Corpus, trials: list[tuple[Word, str, float]], counts: dict[Word, int], analyzers: Sequence[str]
-) -> list[tuple[Word, str, float]]:
+    corpus: Corpus, trials: list[Trial], counts: dict[Word, int], analyzers: Sequence[str]
+) -> list[Trial]:
     """Of the corrections for words that are on the site, those that are likely. What a page defines is no slip."""
     close = [trial for trial in trials if trial[2] <= 1 and len(trial[0].joined) > 3]
     queries = [_as_query(word, text, analyzers) for word, text, _ in close]
@@ -113,11 +124,11 @@ def _much_more_common(
     ]
 
 
-def _candidates(corpus: Corpus, suspects: Sequence[Word]) -> dict[Word, list[tuple[str, float]]]:
-    """For each word, other spellings and their costs. A compound may be wrong as a whole or in one part."""
+def _candidates(corpus: Corpus, suspects: Sequence[Word], edits: int) -> list[Trial]:
+    """A compound may be wrong as a whole or in one part."""
     units = {word: [*_COMPOUND.finditer(word.text), *_PART.finditer(word.text)][:8] for word in suspects}
-    near = _near(corpus, {_bare(unit[0]) for found in units.values() for unit in found}, CANDIDATES, common=False)
-    candidates = {}
+    typed = {_bare(unit[0]) for found in units.values() for unit in found}
+    near, candidates = _near(corpus, typed, CANDIDATES, edits, common=False), []
     for word in suspects:
         ranked = []
         for unit in units[word]:
@@ -129,7 +140,7 @@ def _candidates(corpus: Corpus, suspects: Sequence[Word]) -> dict[Word, list[tup
             ]
         ranked.sort()
         costs = {text: cost for cost, _, text in reversed(ranked[:CANDIDATES])}
-        candidates[word] = [*costs.items(), *((text, 1.2) for text in _splits(word.text))]
+        candidates += [(word, *each) for each in (*costs.items(), *((text, 1.2) for text in _splits(word.text)))]
     return candidates
 
 
@@ -173,7 +184,7 @@ def expand_fuzzy(corpus: Corpus, tree: Node, *, guessed: bool = False) -> Node:
     }
     if not fuzzy:
         return tree
-    near = _near(corpus, fuzzy, MAX_VARIANTS, common=True)
+    near = _near(corpus, fuzzy, MAX_VARIANTS, 2, common=True)
 
     def expand(leaf: Leaf) -> Leaf:
         if not isinstance(leaf, Word) or not leaf.edits:
@@ -188,15 +199,15 @@ def expand_fuzzy(corpus: Corpus, tree: Node, *, guessed: bool = False) -> Node:
     return map_leaves(tree, expand, into_exclusions=True)
 
 
-def _near(corpus: Corpus, typed: Iterable[str], size: int, *, common: bool) -> dict[str, list[Near]]:
-    """The indexed words within two edits of each. Unless `common`, a word on many pages is taken to be right.
+def _near(corpus: Corpus, typed: Iterable[str], size: int, most: int, *, common: bool) -> dict[str, list[Near]]:
+    """The indexed words within `most` edits of each. Unless `common`, a word on many pages is taken to be right.
 
     Of many or long words, the longer are looked up within one edit, and the longest not at all.
     """
     found: dict[str, dict[str, Near]] = {word: {} for word in sorted(typed)}
     by_length = sorted(filter(None, found), key=len)
     edits_of = {
-        word: 2 if 3 < len(word) <= LONG_WORD and letters <= MAX_TWO_EDITS else 1
+        word: most if 3 < len(word) <= LONG_WORD and letters <= MAX_TWO_EDITS else 1
         for word, letters in zip(by_length, itertools.accumulate(map(len, by_length)), strict=True)
         if letters <= MAX_TWO_EDITS + MAX_ONE_EDIT
     }

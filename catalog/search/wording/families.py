@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from catalog.language import dictionary, kinship, languages, words
 from catalog.search.corpus import Corpus, Memo
 from catalog.search.query.syntax import Family
@@ -69,7 +71,7 @@ def _study(corpus: Corpus, keys: list[Key]) -> dict[Key, Family]:
         kin = _folded(each for each in alike if each not in strangers and each not in own)
         prefixed = [each for each in neighbours[key] if not set(own).isdisjoint(kinship.unprefixed(each, analyzer))]
         other_stems = frozenset().union(*(stem[each] for each in own))
-        found[key] = Family(
+        family = Family(
             analyzer,
             forms=_folded(own),
             stems=tuple(sorted(other_stems)) if other_stems - stem[word] else (),
@@ -77,6 +79,8 @@ def _study(corpus: Corpus, keys: list[Key]) -> dict[Key, Family]:
             compounds=_folded(each for each in (*compounds.get(key, ()), *prefixed) if each not in own),
             strangers=tuple(each for each in _folded(strangers) if each not in (*_folded(own), *kin)),
         )
+        is_simple = not (family.stems or family.compounds or family.strangers) and word.isascii()
+        found[key] = replace(family, is_as_stemmed=is_simple and not languages.lists_vocabulary(analyzer))
     return found
 
 

@@ -1,12 +1,13 @@
 """Words together or apart: daycare and day care, 5kg and 5 kg, a phone number however it is grouped."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
 from catalog.language import codes, dictionary, kinship, korean, languages, words
-from catalog.search.corpus import Corpus, Memo
+from catalog.search.corpus import Corpus, Query, Tallies
 from catalog.search.query.syntax import Spelling, Word
 from catalog.search.scoring.matching import FIELDS, either, spelling_in
 
@@ -14,11 +15,15 @@ MAX_TRIED = 64  # for one query
 MAX_LETTERS = 30
 
 _DIGITS_BEGIN_OR_END = regex.compile(r"(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
-_IN_USE: Memo[bool] = Memo(50_000)
 
 
-def of_one(word: Word, analyzer: str) -> Iterator[Spelling]:
+@functools.lru_cache(maxsize=1024)
+def of_one(text: str, analyzer: str) -> tuple[Spelling, ...]:
     """The word in two, or without its Korean particle."""
+    return tuple(each for each in _cut(Word(text), analyzer) if each != words.parts(text))
+
+
+def _cut(word: Word, analyzer: str) -> Iterator[Spelling]:
     if korean.is_hangul(word.text):
         yield tuple(korean.without_particles(word.text))
     elif words.is_unspaced(word.text) or len(word.text) > MAX_LETTERS:
@@ -61,13 +66,15 @@ def codes_of(run: Sequence[Word]) -> Iterator[tuple[Sequence[Word], str]]:
         start = end
 
 
-def in_use(corpus: Corpus, spellings: Iterable[Spelling]) -> set[Spelling]:
-    """Few are on any page, and the others would only slow the search down."""
-    known = {each: _IN_USE.get((corpus.stamp, each)) for each in list(dict.fromkeys(spellings))[:MAX_TRIED]}
-    missing = [each for each, used in known.items() if used is None]
-    counts = corpus.count([either([spelling_in(field, each) for field in FIELDS]) for each in missing])
-    known |= {each: _IN_USE.put((corpus.stamp, each), count > 0) for each, count in zip(missing, counts, strict=True)}
-    return {each for each, used in known.items() if used}
+def in_use(corpus: Corpus, spellings: Iterable[Spelling], along: Tallies | None = None) -> dict[Spelling, int]:
+    """Each with its number of pages. Few are on any page, and the others would only slow the search down."""
+    tried = list(dict.fromkeys(spellings))[:MAX_TRIED]
+    counts = corpus.tally({("spelling", each): functools.partial(_anywhere, each) for each in tried}, along)
+    return {each: count for each, count in zip(tried, counts.values(), strict=True) if count}
+
+
+def _anywhere(spelling: Spelling) -> Query:
+    return either([spelling_in(field, spelling) for field in FIELDS])
 
 
 def _may_be_halves(first: str, second: str, analyzer: str) -> bool:

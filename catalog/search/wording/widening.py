@@ -1,16 +1,20 @@
 """Give each word of a tree all that may stand for it on a page."""
 
+import functools
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from catalog.language import kinship, korean, words
-from catalog.search.corpus import Corpus, Memo
+from catalog.search.corpus import Corpus, Memo, Query, Tallies
 from catalog.search.query.syntax import And, Leaf, Node, Or, Spelling, Word, map_leaves, walk, wanted_words
+from catalog.search.scoring.matching import matching
 from catalog.search.wording import spellings
 from catalog.search.wording.families import families
+
+COUNTED_LANGUAGES = 4
 
 _WIDENED: Memo[Node] = Memo(500)  # one search makes several plans
 
@@ -23,11 +27,36 @@ def widen(corpus: Corpus, tree: Node) -> Node:
     return _WIDENED.get(key) or _WIDENED.put(key, _with_spellings(corpus, _with_families(corpus, tree), analyzers[0]))
 
 
-def each_widened(corpus: Corpus, texts: Sequence[str]) -> Sequence[Node]:
+def pages_with(corpus: Corpus, texts: Sequence[str]) -> dict[str, int]:
+    """How many live pages hold each word in any form, or else in its commonest other spelling."""
+    holding, analyzers = _holding(corpus, texts), corpus.main_analyzers(1) if corpus.widened() else []
+    others = {text: [each for name in analyzers for each in spellings.of_one(text, name)] for text in texts}
+    used = spellings.in_use(corpus, itertools.chain(*others.values()), holding)
+    counts = zip(dict.fromkeys(texts), corpus.tally(holding).values(), strict=True)
+    return {text: max([count, *(used.get(each, 0) for each in others[text])]) for text, count in counts}
+
+
+def is_known_absent(corpus: Corpus, word: Word) -> bool:
+    """Of a word that was widened. It asks the engine nothing."""
+    is_counted = word.is_plain and not (word.spellings or word.codes) and len(corpus.analyzers()) <= COUNTED_LANGUAGES
+    return is_counted and corpus.tallied(_key(corpus, word)) == 0
+
+
+def _holding(corpus: Corpus, texts: Sequence[str]) -> Tallies:
     """These words one by one, not as neighbours."""
-    typed = tuple(map(Word, texts))
-    tree = widen(newer, Or(typed)) if typed and (newer := corpus.widened()) else Or(typed)
-    return tree.children if isinstance(tree, Or) else [tree]
+    tree: Node = Or(tuple(map(Word, dict.fromkeys(texts))))
+    newer = corpus.widened()
+
+    def query(word: Word) -> Query:
+        codes = tuple(code for _, code in spellings.codes_of([word])) if newer else ()
+        return matching(replace(word, codes=codes), corpus.main_analyzers(COUNTED_LANGUAGES))
+
+    typed = wanted_words(_with_families(newer, tree) if newer and texts else tree)
+    return {_key(corpus, word): functools.partial(query, word) for word in typed}
+
+
+def _key(corpus: Corpus, word: Word) -> Hashable:
+    return "word", corpus.spoken, word.text, word.families
 
 
 def has_compound(corpus: Corpus, tree: Node) -> bool:
@@ -59,12 +88,14 @@ def _with_spellings(corpus: Corpus, tree: Node, analyzer: str) -> Node:
             for word in stretch:
                 tried[word].append(spelling)
     for word in _plain_words(tree):
-        tried[word] += [each for each in spellings.of_one(word, analyzer) if each != word.parts]
+        tried[word] += spellings.of_one(word.text, analyzer)
     for run in [*runs, *([word] for word in _plain_words(tree))]:
         for stretch, code in spellings.codes_of(run):
             for word in stretch:
                 codes[word].append(code)
-    used = spellings.in_use(corpus, itertools.chain(*tried.values()))
+    # Ranking is about to ask the sample how rare the words are.
+    texts = [each.text for word in wanted_words(tree) for each in (word, *word.steps) if corpus.sample() is corpus]
+    used = spellings.in_use(corpus, itertools.chain(*tried.values()), _holding(corpus, texts))
 
     def widened(leaf: Leaf) -> Leaf:
         if not isinstance(leaf, Word):

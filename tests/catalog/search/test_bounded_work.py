@@ -8,8 +8,8 @@ import pytest
 
 from catalog.search.corpus import Corpus
 from catalog.search.model import BadSearch
-from catalog.search.results import passages
 from catalog.search.results.marking import Marker
+from catalog.search.results.pieces import Pieces
 from tests.support.searching import Library, names, page
 
 CHANCE = random.Random(1)
@@ -45,7 +45,7 @@ def library(module_engine):
 @pytest.fixture
 def work(monkeypatch):
     counted = Counter()
-    ask, marks, lines_with = Corpus.ask, Marker.marks, passages._lines_with
+    ask, marks, lines_with = Corpus.ask, Marker.marks, Pieces.holding
 
     def count(clause):
         if isinstance(clause, dict):
@@ -65,14 +65,14 @@ def work(monkeypatch):
         counted["marks"] += len(found)
         return found
 
-    def counting_lines(key, text):
-        for line in lines_with(key, text):
+    def counting_lines(self, key, unspaced):
+        for line in lines_with(self, key, unspaced=unspaced):
             counted["lines"] += 1
             yield line
 
     monkeypatch.setattr(Corpus, "ask", counting_ask)
     monkeypatch.setattr(Marker, "marks", counting_marks)
-    monkeypatch.setattr(passages, "_lines_with", counting_lines)
+    monkeypatch.setattr(Pieces, "holding", counting_lines)
     return counted
 
 

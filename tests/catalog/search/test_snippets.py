@@ -1,4 +1,5 @@
 import html
+import random
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from catalog.content import Block
 from catalog.search.query.syntax import Word
+from catalog.search.results import marking
 from catalog.search.results.marking import Marker
 from catalog.search.results.snippets import MOST, snippet
 from catalog.search.scoring.weights import Weighted
@@ -110,3 +112,10 @@ def test_a_word_is_marked_in_a_short_snippet_wherever_it_is(before, after):
     assert "<mark>Quokka</mark>" in shown
     plain = re.sub("</?mark>", "", shown)
     assert "<" not in plain and len(html.unescape(plain)) < MOST + 20
+
+
+def test_ascii_is_cut_into_words_as_any_other_text_is():
+    chance = random.Random(1)
+    for _ in range(3000):
+        text = "".join(chance.choices(["a", "bcd", "E", "FGH", "1", "23", " ", "+", "++", "#", "_", "'", "."], k=8))
+        assert marking._ASCII_ATOM.findall(text) == marking._ATOM.findall(text), text
