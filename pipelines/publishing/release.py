@@ -16,7 +16,7 @@ from catalog.index.generations import Generation, Size, generations_of, live_gen
 from catalog.index.lease import Lease
 from catalog.index.models import forget_models
 from catalog.index.rights.carrying import carry_over
-from catalog.index.swap import clean_up, previous_generation, swap
+from catalog.index.swap import clean_up, previous_generation, refilter, swap
 from pipelines.publishing.changes import Changes
 from pipelines.publishing.guard import Excused, judged
 from pipelines.publishing.guard.loss import NO_REST
@@ -104,8 +104,9 @@ def _conclude(lease: Lease, run: Run, live: Generation | None, draft: Generation
     run.generation = draft.index
     if draft.held:
         run.state, run.detail = "held", f"{draft.held} The live index is untouched. If this is intended, add --force."
-        if live:  # a page that has been restricted must not stay open for as long as the guard holds
-            carry_over(lease, [draft], live)
+        # A page that has been restricted must not stay open for as long as the guard holds.
+        if live and carry_over(lease, [draft], live) != live:
+            refilter(lease.engine, {run.site: site} if site else {}, only=run.site)
         _tidy(lease, run, draft, *_ways_back(before, live))
     else:
         swap(lease, live, draft, site)

@@ -1,6 +1,6 @@
 """The key of a site that gives parts of it to some of its visitors alone."""
 
-from typing import Annotated
+from typing import Annotated, NewType
 
 from pydantic import AfterValidator, Field
 
@@ -9,6 +9,8 @@ from sites.settings.base import OneOrMany, Settings
 from sites.settings.search import UrlPart
 
 MAX_RULES = 1000
+
+Role = NewType("Role", str)  # it may hold spaces, so a form parts several with commas
 
 
 def _check_narrowing(roles: list[str]) -> list[str]:
@@ -20,7 +22,7 @@ def _check_narrowing(roles: list[str]) -> list[str]:
 
 
 class AccessSettings(Settings):
-    access: dict[UrlPart, Annotated[list[str], OneOrMany, AfterValidator(_check_narrowing)]] = Field(
+    access: dict[UrlPart, Annotated[list[Role], OneOrMany, AfterValidator(_check_narrowing)]] = Field(
         {},
         max_length=MAX_RULES,
         description="Parts of URLs (* is any text), each with the roles that may see those pages. "

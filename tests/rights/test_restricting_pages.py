@@ -30,7 +30,7 @@ def intranet(web):
             "/a.html": page("<h1>Tapir</h1><p>The tapir eats leaves.</p>", "Tapir"),
             "/notes.txt": file("Notes on the okapi."),
             "/hr/pay.html": page(f"<h1>Wolverine salaries</h1>{links}", "Wolverine salaries"),
-            "/b.html": page("<h1>Mongoose merger</h1>", "Mongoose"),
+            "/b.html": page('<h1>Mongoose merger</h1>See <a href="/7.html">mongoose bid</a> too.', "Mongoose"),
             **{f"/{n}.html": page(prose(n), f"Page {n}") for n in range(8)},
         }
     )
@@ -78,6 +78,9 @@ def ruled(engine_url, tmp_path_factory):
     intranet(web)
     web["/b.html"] = page("<h1>Mongoose merger</h1>", "Mongoose", meta("board, legal"))
     web["/0.html"] = file("The ibex file.", headers={"Siteseek-Roles": "legal"})
+    rewrites = "<script>document.head.innerHTML = '{}'; document.body.textContent = '{}'</script>"
+    web["/2.html"] = page(rewrites.format("", "A rendered serval."), head=meta("legal"))
+    web["/3.html"] = page(rewrites.format(meta("legal"), "Another rendered serval."))
     web["/1.html"] = page('Gerbil <a href="/HR/both.html">more</a>', "One", meta("*") + meta(""))
     web["/HR/both.html"] = page("Caracal", "Caracal", meta("legal"), {"Siteseek-Roles": "board, audit"})
     with scratch_engine(engine_url) as engine:
@@ -97,6 +100,7 @@ def test_each_visitor_finds_what_is_theirs(ruled):
     assert ruled.find(query) == ruled.find(query, "staff", "HR") == {"/1.html"}
     assert ruled.find(query, "hr") == {"/1.html", "/hr/pay.html"}
     assert ruled.find(query, "legal", "hr") == {"/1.html", "/hr/pay.html", "/b.html", "/0.html"}
+    assert (ruled.find("serval"), ruled.find("serval", "legal")) == (set(), {"/2.html", "/3.html"})
     assert ruled.find("caracal", "legal", "hr", "audit") == {"/HR/both.html"}
 
 
@@ -195,7 +199,7 @@ def test_a_refresh_restricts_a_page_and_so_does_a_crawl_that_is_held(open_site, 
     web["/b.html"] = page("<h1>Mongoose merger</h1>", "Mongoose", meta("board"))
     web["/"] = page('<a href="/b.html">more</a>')
     assert owner.crawl()["state"] == "held"
-    assert visitors.traces("mongoose") == [] and visitors.find("mongoose", "board") == {"/b.html"}
+    assert visitors.traces("mongoose") == [] and "/b.html" in visitors.find("mongoose", "board")
 
 
 def test_up_publishes_again_for_a_new_rule(open_site, web):

@@ -169,3 +169,23 @@ def test_a_recrawl_publishes_on_top_and_can_be_rolled_back(owner, web):
     assert_searches_as_before(owner, owner.answers)
     owner.json("rollback", "library")
     assert owner.urls("library") == before
+
+
+def test_access_narrows_its_generations_and_a_rollback_to_one_opens_nothing(owner):
+    client = create_app(owner.path).test_client()
+
+    def totals():
+        asked = (client.get("/api/search?q=overdue&as_typed=true", headers=each) for each in ({}, bearer("desk")))
+        replies, query = list(asked), {"query": {"match": {"text": "overdue"}}}
+        public = reads.search(owner.engine, [indices.public_alias(owner.engine)], query)
+        return [*(reply.json["total"] for reply in replies), public["hits"]["total"]["value"]]
+
+    owner.tables["sites"]["library"]["access"] = {"/fees": ["desk"]}
+    owner.save()
+    assert totals() == [0, 1, 0]
+    owner.json("reindex", "library")
+    del owner.tables["sites"]["library"]["access"]
+    owner.save()
+    owner.json("rollback", "library")
+    assert totals() == [0, 1, 0]
+    assert client.get("/api/search?q=puppets").json["total"] == 1

@@ -66,7 +66,7 @@ class _Study:
         self.facts = tables.table("facts", Facts)
         self._folding = folding = Folding(inventory, lambda audience: self.versions[self.circles.of(audience)].age)
         self._templates = [KeptTemplate(tables, circle) for circle in self.circles]
-        self._audience = functools.lru_cache(4096)(inventory.audience_of)
+        self._audience = functools.lru_cache(128)(inventory.audience_of)
         self._links = LinkTexts(tables, inventory.link_key)
         self._resolve = resolve = functools.lru_cache(4096)(lambda url: folding.resolve(inventory.link_key(url)))
         self._kinds = Kinds(tables, functools.partial(self._leading, to_seen=True), self._split)

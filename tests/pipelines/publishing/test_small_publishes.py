@@ -81,7 +81,7 @@ def test_seeded_edits_give_the_documents_of_a_rebuild(seed, monkeypatch):
         if (found := differences(documents, expected)) and model:
             assert {name for fields in found.values() for name in fields} <= {"template_text", "stemmed"}, step
             with monkeypatch.context() as patch:  # only the whole site can tell that a menu has gained a line
-                layout = msgspec.msgpack.decode(model.part("layout"), type=Layout)
+                layout = msgspec.msgpack.decode(model.part("layout of 0"), type=Layout)
                 patch.setattr(TemplateLearner, "layout", lambda *_, kept=layout: kept)
                 found = differences(documents, made(site, site.records.values())[0])
         assert not found, step

@@ -115,6 +115,7 @@ def test_a_new_key_stays_clear_of_the_next_tables_comment(admin, file):
         (TUNING, "synonyms", '[["holiday", "annual leave"]]', [["holiday", "annual leave"]]),
         (TUNING, "boosts", "?page= = 2\n/old/=0.1", {"?page=": 2, "/old/": 0.1}),
         (TUNING, "pins", "a.b = https://a.example/?x=1 https://b.example/", {"a.b": ["https://a.example/?x=1", "https://b.example/"]}),
+        (MAIN, "access", "/hr/ = hr, Key Users\n?id=3 = board", {"/hr/": ["hr", "Key Users"], "?id=3": ["board"]}),
     ],
 )  # fmt: skip
 def test_what_is_typed_becomes_the_value(admin, file, address, key, typed, value):

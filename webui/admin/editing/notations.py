@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from sites.editing.toml import inline
+from sites.settings.access import Role
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ def _of_type(kind: Any) -> Notation:
     if origin is dict:
         if inner[1] in (str, int, float):
             return _pairs(_SIMPLE[inner[1]], "One on each line, as `name = value`.")
+        if inner[1] == list[Role]:
+            return _pairs(_ROW, "One on each line, as `/hr/ = hr, board`.")
         if _of_type(inner[1]) is LINES:
             return _pairs(_WORDS, "One on each line, as `name = value`. Separate several values with spaces.")
     return TOML
@@ -155,6 +158,7 @@ ROWS = Notation(
     _or_list(lambda text: [read_row(line) for line in _read_lines(text)]),
     "One group on each line, with commas between its members.",
 )
+_ROW = Notation("text", lambda value: _write_rows([_many(value)]), _or_list(read_row))
 _WORDS = Notation("text", lambda value: " ".join(_many(value)), str.split)
 _SIMPLE: dict[Any, Notation] = {
     bool: Notation("switch", lambda value: str(value).lower(), lambda text: text == "true"),
