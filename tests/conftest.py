@@ -13,6 +13,7 @@ import pytest
 from hypothesis import settings
 
 from catalog.engine import indices
+from tests.support.browser import chromium
 from tests.support.elasticsearch_front import as_elasticsearch
 from tests.support.engines import engine_at
 from tests.support.installation import Installation
@@ -79,3 +80,9 @@ def web(new_web):
 @pytest.fixture
 def siteseek(tmp_path, engine):
     return Installation(tmp_path, engine)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser

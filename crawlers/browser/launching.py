@@ -35,6 +35,15 @@ _OFFLINE = [
     "--disable-remote-fonts",
     "--js-flags=--max-old-space-size=1024",
 ]
+# Even without a screen, each window loads the address bar's two popups, which cost three times what its page does.
+# Chromium heeds only the last such switch, so this one also names what Playwright turns off.
+LEAN = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch,SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,"
+    "ThirdPartyStoragePartitioning,msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn"
+)
 # The rest of the environment holds the secrets.
 _ENVIRONMENT = ("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_", "LD_", "XDG_", "FONTCONFIG_", "SNAP")
 # Playwright cannot start a program as another user. It starts this in Chromium's place, with a profile of root's.
@@ -53,7 +62,7 @@ except OSError as error:
 def launch_options(program: str, *, sandbox: bool) -> dict[str, Any]:
     return {
         "executable_path": _as_unprivileged(program) if os.geteuid() == 0 else program,
-        "args": _OFFLINE,
+        "args": [*_OFFLINE, LEAN],
         "env": {name: value for name, value in os.environ.items() if name.startswith(_ENVIRONMENT)},
         "timeout": 1000 * START_SECONDS,
         "chromium_sandbox": sandbox,

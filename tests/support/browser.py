@@ -7,6 +7,8 @@ import shutil
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
+from crawlers.browser.launching import LEAN
+
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -21,7 +23,7 @@ def chromium():
     names = (os.environ.get("SITESEEK_CHROMIUM") or "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         path = next(filter(None, map(shutil.which, names)), None)
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, LEAN])
 
 
 def watch_problems(tab):

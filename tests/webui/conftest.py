@@ -7,7 +7,7 @@ import pytest
 from catalog.content import Block
 from catalog.index.page import Version
 from tests.conftest import scratch_engine
-from tests.support.browser import chromium, watch_problems
+from tests.support.browser import watch_problems
 from tests.support.installation import Installation
 from tests.support.serving import SECRET, entry, publish, serving
 from tests.support.web import WebSite, page
@@ -109,12 +109,6 @@ def server(tmp_path_factory, library):
     with serving(owner) as process:
         process.owner, process.set_web = owner, web_setter(owner)
         yield process
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
