@@ -2,7 +2,7 @@
 
 The store is filled as a crawl would fill it, without the requests. For each size, this measures the peak memory of
 `siteseek reindex` as it publishes the whole site, the time of a crawl's publish after one page has changed, and the
-time from `POST /api/refresh` until a search finds the page's new word.
+time from `POST /api/refresh`, and from a pushed record, until a search finds the new word.
 """
 
 import argparse
@@ -96,6 +96,11 @@ def refresh(siteseek: Installation, server: str, root: Path, pages: int, turn: i
     return {"refresh until found s": until_found(server, "/api/refresh", body, word)}
 
 
+def push(server: str, turn: int) -> dict[str, float]:
+    record = {"url": f"https://tickets.example.org/{turn}", "text": f"The gate of numbat{turn} sticks."}
+    return {"push until found s": until_found(server, "/api/sites/main/records", {"put": [record]}, f"numbat{turn}")}
+
+
 def until_found(server: str, route: str, body: object, word: str) -> float:
     with urllib3.PoolManager(headers={"Authorization": f"Bearer {SECRET}"}) as web:
         began = time.perf_counter()
@@ -116,7 +121,8 @@ def changes(sites: dict[int, Installation], root: Path, turns: range = range(ROU
         for turn, (pages, siteseek) in itertools.product(turns, sites.items()):
             published = small_publish(siteseek, pages, turn)
             urllib3.request("GET", f"{servers[pages]}/api/search?q=quokka{turn}", timeout=120)
-            rounds[pages].append(published | refresh(siteseek, servers[pages], root, pages, turn))
+            refreshed = refresh(siteseek, servers[pages], root, pages, turn)
+            rounds[pages].append(published | refreshed | push(servers[pages], turn))
     return {
         pages: {name: statistics.median(each[name] for each in its[WARM_UP:]) for name in its[0]}
         for pages, its in rounds.items()

@@ -50,7 +50,7 @@ def run_checks(config: Config, sites: dict[str, Site]) -> Iterator[Check]:
         yield _attempt(f"worker {url}", partial(_scrapyd, config, url))
     yield from _page_checks(config.web)
     for name, site in sites.items():
-        if not site.imported:
+        if site.start and not site.imported:
             yield from _site_checks(config, name, site)
             if engine.level == "ok":
                 yield from _silent_starts(config, name)

@@ -12,7 +12,7 @@ from siteseek.terminal import say
 
 # Each module of siteseek.commands has `command`: a function, or a Typer of further subcommands.
 COMMANDS = (
-    "up", "crawl", "refresh", "search", "serve", "why", "status", "report", "check",
+    "up", "crawl", "refresh", "push", "search", "serve", "why", "status", "report", "check",
     "hide", "unhide", "rollback", "reindex", "embed", "remove", "export", "import", "discover", "password",
     "dashboards", "mcp", "worker", "engine",
 )  # fmt: skip

@@ -6,7 +6,7 @@ from pathlib import Path
 from flask import Flask, g, request
 
 from webui import admin
-from webui.api import indexnow, metrics, writes
+from webui.api import indexnow, metrics, records, writes
 from webui.api import routes as api
 from webui.identity.proxy import BehindProxy
 from webui.identity.tokens import token_secret
@@ -42,7 +42,7 @@ def create_app(config_path: Path | None = None) -> Flask:
     usage.install(app, service)
     admin.install(app)
     _limit_visitors(app)
-    for area in (api, writes, indexnow, metrics, pages, signing_in, syndication, widget):
+    for area in (api, writes, records, indexnow, metrics, pages, signing_in, syndication, widget):
         app.register_blueprint(area.blueprint)
     return app
 

@@ -15,6 +15,8 @@ from catalog.index.generations import Generation, describe
 from catalog.index.page import Copy, Kind, Page
 from catalog.index.rights.sight import RESTRICTED
 
+RECORD = "record"  # the type of a document that was pushed
+
 
 class Entry(msgspec.Struct, gc=False):
     """What publishing compares of a document. These are fields of every document."""

@@ -1,15 +1,18 @@
 """Generations: the indices of a site's pages, one of which its alias points at."""
 
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import msgspec
 
 from catalog.engine import indices
 from catalog.engine.client import Engine
+
+if TYPE_CHECKING:
+    from catalog.index.building import Entry
 
 # Raised when searches start to rely on what older generations lack. 1: the fields `vocabulary` and `codes`.
 ANALYSIS = 1
@@ -18,6 +21,16 @@ ANALYSIS = 1
 class Size(msgspec.Struct, frozen=True):
     pages: int
     characters: int
+
+    @classmethod
+    def of(cls, entries: Iterable["Entry"]) -> "Size":
+        return sum((cls(1, entry.characters) for entry in entries), cls(0, 0))
+
+    def __add__(self, other: "Size") -> "Size":
+        return Size(self.pages + other.pages, self.characters + other.characters)
+
+    def __sub__(self, other: "Size") -> "Size":
+        return Size(self.pages - other.pages, self.characters - other.characters)
 
 
 class Peak(msgspec.Struct, frozen=True):
@@ -42,6 +55,8 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     replaces: str = ""  # the index that was live when it was made
     pages: int = 0
     characters: int = 0
+    records: Size = Size(0, 0)  # the part of those two that was pushed
+    pushes: int = 0  # the number of the last push that it shows. Records without one came in a catalog
     revision: int = 0  # counts the changes in place, to it and to those that it was cloned from
     deletions: int = 0  # documents replaced or deleted since the last build from nothing
     layout: str = ""  # fingerprint of the mapping
@@ -54,6 +69,10 @@ class Generation(msgspec.Struct, kw_only=True, frozen=True):
     held: str = ""  # why the guard held it back; empty once it has been live
     week: dict[date, Size] = {}  # the site's size on the days before it, since the owner last overruled the guard
     peak: Peak | None = None
+
+    @property
+    def crawled(self) -> Size:
+        return Size(self.pages, self.characters) - self.records
 
 
 _last_seen: WeakKeyDictionary[Engine, tuple[set[str], list[Generation]]] = WeakKeyDictionary()
@@ -81,6 +100,10 @@ def generations_of(engine: Engine, site: str) -> list[Generation]:
 
 def live_generation(engine: Engine, site: str) -> Generation | None:
     return next(iter(_read(engine, indices.site_alias(engine, site))), None)
+
+
+def generation_named(engine: Engine, index: str) -> Generation | None:
+    return next(iter(_read(engine, index)), None)
 
 
 def live_generations(engine: Engine) -> dict[str, Generation]:

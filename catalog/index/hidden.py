@@ -18,6 +18,7 @@ from sites.errors import SiteseekError
 from sites.settings.identity import IdentitySettings
 from sites.urls.address import parse
 from sites.urls.identity import Identity
+from sites.urls.routes import route_of
 
 MAX_HIDDEN = 10_000
 _MARKED = {"is_write_index": True}  # as a site's alias is. The door asks for this alone, since filters can be long
@@ -54,7 +55,7 @@ def identity_rules(site: IdentitySettings) -> list[Any]:
 def spellings(url: str) -> list[str]:
     """With and without https, www and a last slash. Identity keeps these apart, and nobody who hides a page does."""
     address = parse(url)
-    if address is None or address.scheme not in ("http", "https"):
+    if address is None or address.scheme not in ("http", "https") or not names_a_page(url):
         return [url]
     host, path = address.host.removeprefix("www."), address.path.rstrip("/")
     forms = itertools.product(("https", "http"), (host, f"www.{host}"), (path or "/", f"{path}/"))
@@ -64,7 +65,12 @@ def spellings(url: str) -> list[str]:
 
 def keys_of(urls: Iterable[str], site: IdentitySettings | None) -> set[str]:
     identity = Identity(site or IdentitySettings())
-    return {identity.key(spelling) for url in urls for spelling in spellings(url)}
+    return {identity.key(spelling) for url in urls if names_a_page(url) for spelling in spellings(url)}
+
+
+def names_a_page(url: str) -> bool:
+    """One with an anchor can only be a pushed record's."""
+    return "#" not in url or bool(route_of(url))
 
 
 def index_name(engine: Engine) -> str:

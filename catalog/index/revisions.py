@@ -15,7 +15,7 @@ from catalog.engine import bulk, indices, reads
 from catalog.engine.client import Engine
 from catalog.index import building
 from catalog.index.building import Document, Entry
-from catalog.index.generations import Generation, live_generation, revision_alias
+from catalog.index.generations import Generation, generation_named, revision_alias
 from catalog.index.lease import Lease
 from catalog.index.models import ModelLost, StoredModel, save_model
 from catalog.index.store import Store
@@ -106,9 +106,9 @@ def _logged_actions(engine: Engine, log: _Log) -> list[bytes]:
 
 
 def _is_unfinished(engine: Engine, revised: Generation) -> bool:
-    if not (live := live_generation(engine, revised.site)) or live.index != revised.index:
+    if not (found := generation_named(engine, revised.index)):
         return False
-    return live.revision < revised.revision or revision_alias(engine, revised) not in _marks(engine, revised)
+    return found.revision < revised.revision or revision_alias(engine, revised) not in _marks(engine, revised)
 
 
 def _marks(engine: Engine, generation: Generation) -> list[str]:

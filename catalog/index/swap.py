@@ -1,6 +1,6 @@
 """Move a site's alias, and delete the generations that are no longer needed. Both need the site's lease."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
@@ -111,10 +111,16 @@ def clean_up(lease: Lease, *keep: Generation | None) -> None:
             indices.delete(engine, index)
 
 
-def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | None = None) -> Generation:
+def rollback(
+    engine: Engine,
+    site: str,
+    to: str | None = None,
+    settings: Site | None = None,
+    prepare: Callable[[Lease, Generation], Generation] = lambda lease, chosen: chosen,
+) -> Generation:
     """Make the previous generation live, or the one whose index is named `to`, which may be a held one.
 
-    A page that has been restricted since stays so.
+    A page that has been restricted since stays so. `prepare` may revise it further before it is shown.
     """
     with Lease(engine, site, "rollback") as lease, sole_writer(lease):
         generations, live = generations_of(engine, site), live_generation(engine, site)
@@ -127,7 +133,7 @@ def rollback(engine: Engine, site: str, to: str | None = None, settings: Site | 
             raise SiteseekError(f"{site} has no {missing}. `siteseek status {site}` lists those that it has.")
         if chosen != live:
             later = (each for each in generations if each.complete and (each == live or each.created > chosen.created))
-            chosen = carry_over(lease, list(later), chosen)
+            chosen = prepare(lease, carry_over(lease, list(later), chosen))
             swap(lease, live, chosen, settings)
         if chosen.held:
             chosen = msgspec.structs.replace(chosen, held="")

@@ -31,7 +31,7 @@ def next_run_time(engine: Engine, config: Config, name: str) -> datetime | None:
 
 
 def is_scheduled(site: Site) -> bool:
-    return not site.imported and site.schedule != "never"
+    return bool(site.start) and not site.imported and site.schedule != "never"
 
 
 def _last_crawl(engine: Engine, name: str) -> Run | None:

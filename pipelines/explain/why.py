@@ -12,6 +12,7 @@ from catalog.history.runs import recent_runs
 from catalog.index.building import Published, find_page
 from catalog.index.door import view_of
 from catalog.index.store import FRUITLESS, MAX_LISTING_DEPTH, MAX_REDIRECTS, Record, Store, listing_key, robots_key
+from pipelines.explain.records import Fate, fate_of
 from pipelines.explain.redirects import follow
 from pipelines.explain.withholding import hidden_detail, quoting_note, rights_note, withholding
 from pipelines.fields.values import values_of
@@ -55,7 +56,9 @@ class Explanation(msgspec.Struct, kw_only=True):
 def why(engine: Engine, config: Config, url: str, site: str | None = None) -> Explanation:
     """Ask each site that may hold the URL, or only `site`. A file's path stands for its URL."""
     sites = {site: config.site(site)} if site else config.sites
-    url = as_url(url.strip(), sites)
+    fate, url = fate_of(engine, sites, url.strip()), as_url(url.strip(), sites)
+    if fate and (fate.outcome != "gone" or not any(may_hold(table, url) for table in sites.values())):
+        return _of_a_record(fate)
     answers = [
         _Inquiry(engine, name, table, url).answer() for name, table in sites.items() if site or may_hold(table, url)
     ]
@@ -67,6 +70,13 @@ def why(engine: Engine, config: Config, url: str, site: str | None = None) -> Ex
         answers,
         key=lambda each: (each.outcome not in ("indexed", "hidden"), each.outcome == "excluded", not each.fetched),
     )
+
+
+def _of_a_record(fate: Fate) -> Explanation:
+    answer = Explanation(url=fate.url, site=fate.site, outcome=fate.outcome, detail=fate.detail)
+    if page := fate.page:
+        answer.title, answer.kept, answer.fields = page.title, page.text.split("\n"), page.fields
+    return answer
 
 
 def as_url(text: str, sites: dict[str, Site]) -> str:

@@ -43,9 +43,9 @@ def withholding(engine: Engine, site: Site, live: View | None, url: str) -> tupl
 
 def hidden_detail(engine: Engine, site: Site | None, urls: Sequence[str], key: str = "") -> str:
     """Empty unless one of a page's URLs, or its key, is hidden. The first URL is the one that was asked about."""
-    keys = {key, *map(Identity(site or IdentitySettings()).key, urls)}
+    keys = {key, *map(Identity(site or IdentitySettings()).key, filter(hidden.names_a_page, urls))}
     for entry in hidden.read(engine).entries:
-        if not keys.isdisjoint(entry.keys_under(site)):
+        if entry.url in urls or not keys.isdisjoint(entry.keys_under(site)):
             same = "" if entry.url == urls[0] else f", as the same page as {entry.url}"
             return f"It was hidden on {_moment(entry.since)}{same}. `siteseek unhide` allows it again."
     return ""

@@ -11,12 +11,15 @@ import msgspec
 from pydantic import ValidationError
 
 from catalog.history.runs import Run
-from catalog.index.generations import generations_of
+from catalog.index import pushed
+from catalog.index.generations import generations_of, live_generation
 from catalog.index.lease import Lease
 from catalog.index.portable import checked_key, document_from
 from catalog.index.rights.carrying import restriction_of, restrictions
+from catalog.index.store import Store
 from pipelines.portable.container import BadCatalog, Container, received
 from pipelines.portable.manifest import CARRIED_SETTINGS, Manifest, joined
+from pipelines.publishing.pushed import catch_up
 from pipelines.publishing.release import release
 from sites.audience import Audience, both
 from sites.config import MAX_BYTES, Config, load_config
@@ -62,6 +65,12 @@ def publish_catalog(lease: Lease, run: Run, catalog: Verified, site: Site) -> No
 
     documents = (document_from(line, run.site, further) for line in islice(catalog.container.lines(), 1, None))
     release(lease, run, documents, joined(manifest.audiences, site.audience), site=site, published=made)
+    if (
+        run.succeeded
+        and pushed.latest(Store(lease.engine, run.site))
+        and (live := live_generation(lease.engine, run.site))
+    ):
+        catch_up(lease, site, live)
 
 
 def _manifest(line: bytes) -> Manifest:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 import msgspec
 
 from catalog.content import Content, pack, unpack
+from catalog.index.pushed import Pushed
 from catalog.index.stamps import lot_of
 from catalog.index.store import MAX_REDIRECTS, Record
 from pipelines.publishing.model.circles import among
@@ -16,6 +17,7 @@ from pipelines.publishing.model.keeping.tables import Tables
 from sites.audience import OPEN, Audience, both, is_within
 from sites.urls.access import Access
 from sites.urls.identity import CACHED_URLS, Identity
+from sites.urls.routes import without_anchor
 from sites.urls.scope import Scope
 
 MAX_KIN = 2000  # redirects and copies of one page that a few changes take into account
@@ -56,11 +58,24 @@ class Inventory:
         self._spellings = Ledger(tables, "spellings", str, self._spread_spelling)
         self._dates = Ledger(tables, "dates", tuple[str, str], lambda dated: [(self.key(dated[0]), dated[1], 1)])
         self._kin = Groups(tables, "kin", MAX_KIN)
+        self._covers = Groups(tables, "covers")  # pushed records, by the key of the page whose URL they have
 
     def add(self, records: Iterable[Record]) -> None:
         for record in records:
             if record.kind != "robots":
                 self._add(record)
+
+    def cover(self, records: Iterable[Pushed], *, is_deleted: Callable[[Pushed], bool] = lambda record: False) -> None:
+        """Pushed records take the place of the pages with their URLs. For a whole site, this comes before `add`."""
+        for record in records:
+            if without_anchor(record.url) == record.url and self._in_scope(record.url):
+                self._covers.give(record.key, [] if is_deleted(record) else [self.key(record.url)])
+        for key in () if self.tables.is_whole else self._covers.changes():
+            if key in self._stamps.given and (page := self._stored(key)):
+                self._add(page)
+
+    def is_covered(self, key: str) -> bool:
+        return bool(self._covers.of(key))
 
     def remove(self, key: str) -> None:
         """A record that is no part of the site any more."""
@@ -163,6 +178,7 @@ class Inventory:
         key = self.key(record.url) if record.kind == "page" else record.key
         self._stamps.give(record.key, [(record.key, record.stamp)])
         is_read = record.kind == "page" and record.outcome == "indexed" and self._in_scope(record.url)
+        is_read = is_read and not self.is_covered(key)
         content = unpack(record.content, links=False) if is_read and record.content else Content("")
         audience = both(record.own_audience(content), self.ruled(record.url)) if is_read else OPEN
         self._spellings.give(record.key, [among(audience, url) for url in record.links] if audience else record.links)

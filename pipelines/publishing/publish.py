@@ -2,12 +2,16 @@
 
 import contextlib
 import functools
+import itertools
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
+from catalog.engine.client import Engine
 from catalog.history.runs import Run
-from catalog.index import building, hidden, overruling
-from catalog.index.generations import Generation, live_generation
+from catalog.index import building, hidden, overruling, pushed, revisions
+from catalog.index.building import Document
+from catalog.index.generations import Generation, generations_of, live_generation
 from catalog.index.lease import Lease
 from catalog.index.models import ModelLost
 from catalog.index.store import Store
@@ -17,10 +21,12 @@ from pipelines.publishing.inventory import Inventory
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.learning import learn
 from pipelines.publishing.model.site_model import page_of
+from pipelines.publishing.pushed import adopt, catch_up, documents
 from pipelines.publishing.release import can_be_cloned, keep_live, release, release_changes
 from pipelines.scoping import scope_of
 from sites.errors import SiteseekError
 from sites.site import Site
+from sites.urls.access import Access
 
 # How long `why` can still say that nothing links to a page any more.
 UNREACHED_RECORDS_STAY = timedelta(days=30)
@@ -36,23 +42,48 @@ class NothingToPublish(SiteseekError):
 def publish(lease: Lease, run: Run, site: Site) -> None:
     """Publish what the latest finished crawl reached, and set the run's state. It needs the sole writer."""
     engine, store = lease.engine, Store(lease.engine, run.site)
-    if not (sweeps := store.sweeps()).finished:
+    if not (sweeps := store.sweeps()).finished and site.start:
         raise SiteseekError(f"No crawl of {run.site} has finished here yet. Run `siteseek crawl {run.site}`.")
     if sweeps.open_since:
         overruling.put_back(store)
+    if live := live_generation(engine, run.site):
+        live = catch_up(lease, site, live)[0]
+    elif not site.start and not pushed.latest(store):
+        run.state, run.detail = (
+            "unchanged",
+            f"It has no start, and no record yet. `siteseek push {run.site} FILE` adds some.",
+        )
+        return
     store.refresh()
-    publisher, live = _Publisher(lease, run, site, store), live_generation(engine, run.site)
+    publisher = _Publisher(lease, run, site, store)
     is_as_before = live and live.source == publisher.source and run.kind == "crawl" and not run.full
     if not (live and is_as_before and publisher.publish_changes(live)):
         publisher.publish_whole(live)
     if run.succeeded and sweeps.finished > 1:
         store.forget(sweeps.finished, datetime.now(UTC) - UNREACHED_RECORDS_STAY)
+    if live := live_generation(engine, run.site):
+        live = catch_up(lease, site, live)[0]  # with the pushes that came meanwhile
+        if live.pushes:
+            pushed.forget_deleted(store, min(each.pushes for each in generations_of(engine, run.site)))
+
+
+def publish_pushed(engine: Engine, name: str, site: Site) -> str:
+    """Bring every record that has been stored into search. Returns why that has to wait, or ""."""
+    with revisions.writing(engine, name, "push") as lease:
+        live, store = live_generation(engine, name), Store(engine, name)
+        if not live or not live.crawled.pages:
+            run = Run(id="", site=name, settings="", kind="reindex", created=datetime.now(UTC))
+            publisher = _Publisher(lease, run, site, store)
+            if not live or live.source != publisher.source:
+                publisher.publish_records_alone(live)
+                return run.detail
+        return catch_up(lease, site, live)[1]
 
 
 class _Publisher:
     def __init__(self, lease: Lease, run: Run, site: Site, store: Store) -> None:
         self._lease, self._engine, self._run, self._site, self._store = lease, lease.engine, run, site, store
-        self._sweeps = store.sweeps()
+        self._sweeps, self._pushes = store.sweeps(), pushed.latest(store)
         self._scope = scope_of(site, self._sweeps.moves)
         self._hidden = hidden.read(lease.engine).keys_under(site)
         grounds = version("siteseek"), building.layout(lease.engine), site.model_dump_json(), self._sweeps.moves
@@ -62,7 +93,7 @@ class _Publisher:
         """False, with nothing done, if they are not few or the kept model has drifted."""
         if not (tables := Tables.of(self._engine, live)):
             return False
-        allowed = int(MAX_DRIFT * live.pages) if live.pages >= SMALL_SITE else 0
+        allowed = int(MAX_DRIFT * live.crawled.pages) if live.crawled.pages >= SMALL_SITE else 0
         with tables, contextlib.ExitStack() as stack:
             try:
                 inventory = self._inventory(tables)
@@ -89,8 +120,9 @@ class _Publisher:
         name = self._run.site
         with Tables() as tables:
             inventory = self._inventory(tables)
+            inventory.cover(pushed.present(self._store, content=False) if self._pushes else ())
             inventory.add(self._store.records(self._sweeps.finished, content=True))
-            if not any(inventory) and not live:
+            if not any(inventory) and self._site.start and not (live and live.crawled.pages):
                 raise NothingToPublish("No page could be indexed.")
             tables.settled("identity", list[object], lambda: hidden.identity_rules(self._site))
             # Not before the first document is asked for: the engine makes the new index meanwhile.
@@ -99,15 +131,30 @@ class _Publisher:
             release(
                 self._lease,
                 self._run,
-                map(building.document_of, filter(None, pages)),
+                itertools.chain(map(building.document_of, filter(None, pages)), self._records(inventory.access)),
                 inventory.audiences,
                 site=self._site,
                 source=self.source,
+                pushes=self._pushes,
                 excused=self._excuses(inventory),
                 save_model=lambda: tables.save(self._engine, model().site),
             )
             for part in sorted(inventory.access[0].unused):
                 self._run.note(f'The access rule "{part}" matches no page. Check its spelling.')
+
+    def publish_records_alone(self, live: Generation | None) -> None:
+        """For a site without a live page. A crawl may be filling its store."""
+        if live:
+            adopt(self._engine, self._site, live)
+            self._pushes = pushed.latest(self._store)
+        if self._pushes:
+            audiences, site = [self._site.audience] if self._site.audience else [], self._site
+            records = self._records([Access(site.access, site.default_documents)])
+            release(self._lease, self._run, records, audiences, site=site, source=self.source, pushes=self._pushes)
+
+    def _records(self, rules: list[Access]) -> Iterator[Document]:
+        if self._pushes:
+            yield from documents(self._run.site, self._site, pushed.present(self._store), rules)
 
     def _inventory(self, tables: Tables) -> Inventory:
         inventory = Inventory(tables, self._scope, self._store.get)

@@ -11,7 +11,7 @@ import msgspec
 from catalog.engine.client import Engine
 from catalog.history.runs import Run
 from catalog.index import building
-from catalog.index.building import Document, Entry
+from catalog.index.building import RECORD, Document, Entry
 from catalog.index.generations import Generation, Size, generations_of, live_generation, new_index_name
 from catalog.index.lease import Lease
 from catalog.index.models import forget_models
@@ -36,6 +36,7 @@ def release(
     *,
     site: Site | None = None,
     source: str = "",
+    pushes: int = 0,
     published: datetime | None = None,
     excused: Excused = lambda key, entry: False,
     save_model: Callable[[], str] = str,
@@ -46,19 +47,19 @@ def release(
     """
     engine = lease.engine
     live = live_generation(engine, run.site)
-    rights: dict[str, Any] = {"access": site.access if site else {}, "published": published}
-    draft = msgspec.structs.replace(_draft(engine, run, live, audiences, source), **rights)
+    news: dict[str, Any] = {"access": site.access if site else {}, "published": published, "pushes": pushes}
+    draft = msgspec.structs.replace(_draft(engine, run, live, audiences, source), **news)
     with Spool(Entry, building.entries_of(engine, live) if live else ()) as old, Spool(Entry) as new:
         if live and (live.layout, live.audiences) == (draft.layout, audiences):
             written = _write_differences(engine, live, draft, _noting(documents, new), old, new)
             if written is None:
-                return keep_live(lease, run, live, source=source, model=save_model(), **rights)
+                return keep_live(lease, run, live, source=source, model=save_model(), **news)
             draft, run.written = written
         else:
             run.written = _write_all(engine, draft, _noting(documents, new))
 
         draft = msgspec.structs.replace(draft, model=save_model())
-        draft = _completed(draft, old, new, building.close(engine, draft))
+        draft = _completed(draft, old, new, building.close(engine, draft), records=Size.of(_records_in(new)))
         draft = judged(engine, live, draft, old, new, excused, force=run.force)
     return _conclude(lease, run, live, draft, site)
 
@@ -74,7 +75,7 @@ def release_changes(
     draft = msgspec.structs.replace(draft, access=site.access, model=model, deletions=live.deletions + len(old))
     building.clone(engine, live, draft)
     run.written = building.write(engine, draft, changes.documents(), changes.removed)
-    draft = _completed(draft, old, new, building.close(engine, draft), changes.rest)
+    draft = _completed(draft, old, new, building.close(engine, draft), changes.rest, records=live.records)
     draft = judged(engine, live, draft, old, new, excused, force=run.force, rest=changes.rest)
     return _conclude(lease, run, live, draft, site)
 
@@ -92,6 +93,7 @@ def _draft(engine: Engine, run: Run, live: Generation | None, audiences: list[li
         audiences=audiences,
         run=run.id,
         revision=live.revision if live else 0,
+        pushes=live.pushes if live else 0,
         replaces=live.index if live else "",
         layout=building.layout(engine),
         source=source,
@@ -172,13 +174,24 @@ def _write_differences(
         return draft, building.write(engine, draft, (Document(key, new[key], spool[key]) for key in keys), removed)
 
 
+def _records_in(entries: Mapping[str, Entry]) -> Iterator[Entry]:
+    return (entry for entry in entries.values() if entry.type == RECORD)
+
+
 def _completed(
-    draft: Generation, old: Mapping[str, Entry], new: Mapping[str, Entry], count: int, rest: Size = NO_REST
+    draft: Generation,
+    old: Mapping[str, Entry],
+    new: Mapping[str, Entry],
+    count: int,
+    rest: Size = NO_REST,
+    *,
+    records: Size,
 ) -> Generation:
     return msgspec.structs.replace(
         draft,
         complete=True,
         pages=count,
+        records=records,
         characters=rest.characters + sum(entry.characters for entry in new.values()),
         added=sum(key not in old for key in new),
         changed=sum(old.get(key, entry) != entry for key, entry in new.items()),

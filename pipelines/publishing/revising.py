@@ -1,7 +1,7 @@
 """Publish a few records now, as the next revision of the live generation. It needs no crawl, and works during one."""
 
 import contextlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 
 import msgspec
@@ -52,48 +52,66 @@ def tidy(engine: Engine, name: str) -> None:
         forget_models(lease, generations_of(engine, name))
 
 
+@contextlib.contextmanager
+def kept_inventory(engine: Engine, site: Site, generation: Generation) -> Iterator[Inventory | None]:
+    """From its model. None if it has none, or if that was made by another release or for other identities."""
+    if generation.layout != building.layout(engine) or not (tables := Tables.of(engine, generation)):
+        yield None
+        return
+    with tables:
+        store = Store(engine, generation.site)
+        inventory = Inventory(tables, scope_of(site, store.sweeps().moves), store.get)
+        inventory.hidden = hidden.read(engine).keys_under(site)
+        inventory.access.append(Access(generation.access or {}, site.default_documents))  # only a publish lifts a rule
+        yield inventory if tables.settled("identity", list[object], list) == hidden.identity_rules(site) else None
+
+
+def judged_in_place(
+    engine: Engine, live: Generation, changes: Changes, *, force: bool = False, is_meant: bool = False
+) -> Generation:
+    """Its description after the changes, with the guard's verdict. A loss that `is_meant` does not count as one."""
+
+    def texts(keys: Collection[str]) -> dict[str, str]:
+        return {key: building.text_of(msgspec.json.decode(changes.document(key).source)) for key in keys}
+
+    size, old, new = msgspec.structs.asdict(changes.size), changes.old, changes.new
+    revised = msgspec.structs.replace(live, deletions=live.deletions + len(old), **size)
+    today = msgspec.structs.replace(revised, created=datetime.now(UTC))
+    verdict = judged(
+        engine, live, today, old, new, lambda *_: is_meant, force=force, rest=changes.rest, new_texts=texts
+    )
+    return msgspec.structs.replace(revised, week=verdict.week, held=live.held if is_meant else verdict.held)
+
+
 def _publish(lease: Lease, site: Site, records: Sequence[Record], force: bool) -> str:
     """Returns why they cannot be published, or ""."""
     engine, name = lease.engine, lease.site
     if not records:
         return ""
-    if not (live := live_generation(engine, name)):
+    if not (live := live_generation(engine, name)) or (live.pushes and not live.model):
         return f"{name} has no live index yet. Its first crawl publishes the page."
     if any(record.audience and sorted(record.audience) not in map(sorted, live.audiences) for record in records):
         return f"{name} was published for other roles than it has now. Run `siteseek crawl {name}`."
-    if live.layout == building.layout(engine) and (tables := Tables.of(engine, live)):
-        with tables, contextlib.suppress(ModelLost):
-            if tables.settled("identity", list[object], list) == hidden.identity_rules(site):
-                return _revise(lease, site, live, tables, records, force)
+    with contextlib.suppress(ModelLost), kept_inventory(engine, site, live) as inventory:
+        if inventory:
+            return _revise(lease, site, live, inventory, records, force)
     return f"The live index of {name} was made by another release, or under other rules. Run `siteseek crawl {name}`."
 
 
-def _revise(lease: Lease, site: Site, live: Generation, tables: Tables, records: Sequence[Record], force: bool) -> str:
-    engine, store = lease.engine, Store(lease.engine, lease.site)
-    inventory = Inventory(tables, scope_of(site, store.sweeps().moves), store.get)
-    inventory.hidden = hidden.read(engine).keys_under(site)
-    inventory.access.append(Access(live.access or {}, site.default_documents))  # only a publish lifts a rule
+def _revise(
+    lease: Lease, site: Site, live: Generation, inventory: Inventory, records: Sequence[Record], force: bool
+) -> str:
+    engine = lease.engine
     if not (records := [record for record in records if not inventory.knows(record)]):
         return ""
     inventory.add(records)
-    tables.drift += len(records)
+    inventory.tables.drift += len(records)
     with Changes(engine, live, inventory, inventory.hidden) as changes:
-        size, deletions = changes.size, live.deletions + len(changes.old)
-        revised = msgspec.structs.replace(live, pages=size.pages, characters=size.characters, deletions=deletions)
-        verdict = _judged(engine, live, revised, changes, force)
-        if verdict.held:
-            return f"{verdict.held} The live index keeps it. If this is intended, add --force."
-        model = tables.save(engine, live.site)
-        revised = msgspec.structs.replace(revised, revision=live.revision + 1, week=verdict.week, model=model)
+        if (revised := judged_in_place(engine, live, changes, force=force)).held:
+            return f"{revised.held} The live index keeps it. If this is intended, add --force."
+        model = inventory.tables.save(engine, live.site)
+        revised = msgspec.structs.replace(revised, revision=live.revision + 1, model=model)
         revisions.revise(lease, revised, changes.present, changes.documents(), changes.removed)
         if inventory.hidden or any(b'"unavailable_after"' in each.source for each in changes.documents()):
             refilter(engine, {live.site: site}, only=live.site)
     return ""
-
-
-def _judged(engine: Engine, live: Generation, revised: Generation, changes: Changes, force: bool) -> Generation:
-    def texts(keys: Collection[str]) -> dict[str, str]:
-        return {key: building.text_of(msgspec.json.decode(changes.document(key).source)) for key in keys}
-
-    today, old, new = msgspec.structs.replace(revised, created=datetime.now(UTC)), changes.old, changes.new
-    return judged(engine, live, today, old, new, lambda *_: False, force=force, rest=changes.rest, new_texts=texts)

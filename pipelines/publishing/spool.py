@@ -42,5 +42,8 @@ class Spool(Mapping[str, Value]):
     def __iter__(self) -> Iterator[str]:
         return (key for (key,) in self._execute("SELECT key FROM spool ORDER BY rowid"))
 
+    def values(self) -> Iterator[Value]:  # type: ignore[override]
+        return (self._decode(value) for (value,) in self._execute("SELECT value FROM spool ORDER BY rowid"))
+
     def __len__(self) -> int:
         return int(self._execute("SELECT count(*) FROM spool").fetchone()[0])

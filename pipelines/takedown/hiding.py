@@ -16,6 +16,7 @@ from catalog.index.swap import refilter
 from catalog.index.withheld import Located, is_home, locate, locate_in_any_case
 from catalog.search.corpus import Corpus
 from catalog.search.traces import pages_repeating
+from pipelines.explain.records import fate_of
 from pipelines.explain.redirects import follow
 from pipelines.explain.why import as_url, may_hold, why
 from pipelines.takedown.link_text import borrowers_of
@@ -58,7 +59,7 @@ class Unhiding(msgspec.Struct, kw_only=True):
 
 def hide(engine: Engine, config: Config, given: Sequence[str]) -> list[Hiding]:
     """The pages go first. What is left of them elsewhere is looked for after that."""
-    urls, live = _checked(given, config), live_generations(engine)
+    urls, live = _checked(engine, given, config), live_generations(engine)
     found = {url: _pages_at(engine, config, live, url) for url in urls}
     entries = {url: _entry(url, [page for _, page in found[url]]) for url in urls}
     hidden.change(engine, lambda listed: _merged(listed, entries))
@@ -94,10 +95,10 @@ def unhide(engine: Engine, config: Config, given: Sequence[str]) -> list[Unhidin
         (entry.url, {key for site in rules for key in entry.keys_under(site)}) for entry in hidden.read(engine).entries
     ]
     freed: dict[str, set[str]] = {}
-    for url in _checked(given, config, known={url for url, _ in listed}):
+    for url in _checked(engine, given, config, known={url for url, _ in listed}):
         named = _entry(url, [page for _, page in _pages_at(engine, config, live, url)])
         keys = {key for site in rules for key in named.keys_under(site)}
-        freed[url] = {each for each, its_keys in listed if not keys.isdisjoint(its_keys)}
+        freed[url] = {each for each, its_keys in listed if each == url or not keys.isdisjoint(its_keys)}
     gone = {each for urls in freed.values() for each in urls}
     hidden.change(engine, lambda entries: [entry for entry in entries if entry.url not in gone])
     refilter(engine, config.sites)
@@ -108,11 +109,12 @@ def unhide(engine: Engine, config: Config, given: Sequence[str]) -> list[Unhidin
     ]
 
 
-def _checked(given: Sequence[str], config: Config, known: Container[str] = ()) -> list[str]:
+def _checked(engine: Engine, given: Sequence[str], config: Config, known: Container[str] = ()) -> list[str]:
     """A slip must not pass for a page that is now hidden, so one bad URL refuses them all."""
     urls = []
     for text in filter(None, (text.strip().strip("\ufeff<>") for text in given)):
-        url = text if text in known else without_anchor(as_url(text, config.sites))
+        record = fate_of(engine, config.sites, text) if "#" in text else None
+        url = text if text in known else record.url if record else without_anchor(as_url(text, config.sites))
         is_whole = "://" in text and " " not in url and (place_of(url) or url.startswith("file://"))
         if not (is_whole or url in known or any(may_hold(site, url) for site in config.sites.values())):
             step = "Give a whole URL, or the path of a file in a start folder. Nothing was changed."
@@ -135,7 +137,7 @@ def _pages_at(engine: Engine, config: Config, live: dict[str, Generation], url: 
                 pages = pages or locate_in_any_case(engine, live[name], spellings)
             found += [(name, page) for page in pages]
     view = pages_behind(url)[-1]
-    return found if found or view == url else _pages_at(engine, config, live, view)
+    return found if found or view == url or not hidden.names_a_page(url) else _pages_at(engine, config, live, view)
 
 
 def _behind_redirect(engine: Engine, live: Generation, site: Site, url: str) -> list[Located]:

@@ -60,6 +60,8 @@ def _add(path: Path, new: list[tuple[list[str], str | None]]) -> list[str]:
 
 
 def _checked(starts: list[str], path: Path) -> list[str]:
+    if not starts:
+        raise InvalidConfig(path, [("start", "give at least one URL or folder")])
     try:
         return Site.model_validate({"start": starts}, context={"folder": path.parent}).start
     except ValidationError as error:

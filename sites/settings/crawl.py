@@ -39,8 +39,8 @@ class CrawlSettings(Settings):
     )
     start: Annotated[list[Start], OneOrMany] = Field(
         [],
-        validate_default=True,
-        description="URLs, folders or shares. The crawl stays within each URL's scheme, host, port and folder.",
+        description="URLs, folders or shares. The crawl stays within each URL's scheme, host, port and folder. "
+        "A site without one holds pushed records alone.",
     )
     allow: Annotated[list[Pattern], OneOrMany] = Field(
         [], description="Regular expressions. When given, a URL in scope is fetched only if one of them matches it."
@@ -80,13 +80,6 @@ class CrawlSettings(Settings):
         description="Samples that yield nothing, after which a shape of URL is skipped. "
         "0 skips none, and applies no preset by itself.",
     )
-
-    @field_validator("start")
-    @classmethod
-    def _has_a_start(cls, start: list[str], info: ValidationInfo) -> list[str]:
-        if not start and not info.data.get("imported"):
-            raise ValueError("this key is required: give at least one URL or folder")
-        return start
 
     @field_validator("spread")
     @classmethod

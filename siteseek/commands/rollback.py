@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Make the previous generation live again."""
     from catalog.engine.connect import connect
-    from catalog.index.swap import rollback
+    from pipelines.publishing.pushed import rollback
     from sites.config import load_config
 
     settings = load_config(config)

@@ -103,7 +103,7 @@ class Supervisor:
     def _mention_unscheduled(self) -> None:
         live = live_generations(self._engine)
         for name, site in self.config.sites.items():
-            if name not in live and not site.imported and not is_scheduled(site):
+            if name not in live and site.start and not site.imported and not is_scheduled(site):
                 say(f'{name} has no index, and its schedule is "never". `siteseek crawl {name}` makes one.')
         if not self.config.sites:
             say(f"{self.config.path} lists no sites. Add one there, or run `siteseek up URL`.")

@@ -54,7 +54,6 @@ def test_a_file_as_people_save_it_reads_the_same(load, content):
         ('[valkey]\nurl = "10.0.0.5:6379"', "valkey.url: give a URL that starts with redis://"),
         (CLEAN + "delay = -1", "sites.docs.delay: should be greater than or equal to 0"),
         (CLEAN + 'login = { url = "https://example.org/in", fields = { user = "me" } }', "needs roles"),
-        ("[sites.docs]", "sites.docs.start: this key is required"),
         ('[sites.docs]\nstart = "example.org/docs"', 'did you mean "https://example.org/docs"?'),
         ('[sites.docs]\nstart = "ftp://example.org/"', "sites.docs.start[0]"),
         (CLEAN.replace("docs", '"My Docs"'), "sites.My Docs: a name has"),

@@ -5,8 +5,14 @@ import random
 import msgspec
 
 from catalog.content import pack
+from catalog.engine import indices, reads
+from catalog.history.runs import create_run
 from catalog.index import stamps
-from catalog.index.store import Record
+from catalog.index.generations import live_generation
+from catalog.index.store import Record, Store, Sweeps
+from crawlers.jobs.begin_and_end import carry_out
+from pipelines.publishing import publish
+from pipelines.publishing.model.keeping.tables import Tables
 from sites.site import Site
 from sites.urls.identity import Identity
 from tests.support.pages import prose, read
@@ -45,6 +51,12 @@ class EditedSite:
         before = dict(self.records)
         self._dice.choice(kinds)(self._path())
         return [record for key, record in self.records.items() if before.get(key) is not record]
+
+    def remove(self, *paths):
+        """Returns the records that say so."""
+        for path in paths:
+            self._gone(path)
+        return [self.records[key_of(BASE + path)] for path in paths]
 
     def _path(self):
         """Some are not there yet, and some have a second spelling."""
@@ -129,3 +141,37 @@ class EditedSite:
         stamps.stamp(record)
         self.records[record.key] = record
         self._sources.pop(path, None)
+
+
+def comparable(source):
+    """Whether an article has a listing's name is known only from the whole site, and matters only for the order."""
+    document = msgspec.json.decode(source) if isinstance(source, bytes) else source
+    return {name: value for name, value in document.items() if name not in ("hash", "revision", "listing_names")}
+
+
+class Publisher:
+    """Publishes an EditedSite as the site "main", as its crawls would."""
+
+    def __init__(self, engine, site):
+        self.engine, self.site, self.store = engine, site, Store(engine, "main")
+        self.store.ensure()
+        self.store.save_sweeps(Sweeps(latest=1, finished=1))
+        self.crawl(site.records.values())
+
+    def crawl(self, records, state=""):
+        self.store.write_all({record.key: record for record in records}.values())
+        run = create_run(self.engine, "main", SITE)
+        carry_out(self.engine, run, lambda lease: publish.publish(lease, run, SITE))
+        assert run.state == state if state else run.succeeded, run.detail
+        return run
+
+    def documents(self):
+        found = dict(reads.scan(self.engine, indices.site_alias(self.engine, "main")))
+        live = live_generation(self.engine, "main")
+        assert (live.pages, live.characters) == (len(found), sum(each["characters"] for each in found.values()))
+        return {key: comparable(source) for key, source in found.items()}
+
+    @property
+    def drift(self):
+        with Tables.of(self.engine, live_generation(self.engine, "main")) as kept:
+            return kept.drift

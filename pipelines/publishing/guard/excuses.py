@@ -21,7 +21,7 @@ class Excuses:
         new_key = self._inventory.key(page.url)
         joined_to_another = new_key != key and self._inventory.is_page(new_key)
         refused = self._is_refused(page.url) or (page.type != "html" and self._scope.skipped_type(page.type))
-        return joined_to_another or bool(refused) or self._is_cut_off(key)
+        return joined_to_another or bool(refused) or self._inventory.is_covered(key) or self._is_cut_off(key)
 
     def _is_refused(self, url: str, kind: str = "page") -> bool:
         scope = self._scope_on(origin_of(url))

@@ -7,13 +7,9 @@ import msgspec
 import pytest
 
 from catalog.content import Block, Content, Link, pack
-from catalog.engine import indices, reads
-from catalog.history.runs import create_run
 from catalog.index import building
-from catalog.index.generations import live_generation
-from catalog.index.store import Record, Store, Sweeps
+from catalog.index.store import Record, Store
 from catalog.index.swap import rollback
-from crawlers.jobs.begin_and_end import carry_out
 from pipelines.publishing import inventory as inventories
 from pipelines.publishing import publish, release
 from pipelines.publishing.inventory import Inventory
@@ -24,7 +20,7 @@ from pipelines.publishing.model.site_model import page_of
 from pipelines.publishing.model.template import Layout, TemplateLearner
 from pipelines.publishing.revising import publish_records
 from pipelines.scoping import scope_of
-from tests.support.edited_site import BASE, SITE, EditedSite, key_of
+from tests.support.edited_site import BASE, SITE, EditedSite, Publisher, comparable, key_of
 from tests.support.pages import prose, read
 
 
@@ -45,12 +41,6 @@ def made(site, records, saved=None, settings=SITE):
         pages = {key: page_of(key, inventory.record(key), model) if key in model.pages else None for key in keys}
         documents = {key: page and comparable(building.document_of(page).source) for key, page in pages.items()}
         return documents, None if kept.drift else Saved((saved.contents if saved else {}) | dict(kept.parts()))
-
-
-def comparable(source):
-    """Whether an article has a listing's name is known only from the whole site, and matters only for the order."""
-    document = msgspec.json.decode(source) if isinstance(source, bytes) else source
-    return {name: value for name, value in document.items() if name not in ("hash", "revision", "listing_names")}
 
 
 def differences(found, expected):
@@ -86,31 +76,6 @@ def test_seeded_edits_give_the_documents_of_a_rebuild(seed, monkeypatch):
                 found = differences(documents, made(site, site.records.values())[0])
         assert not found, step
     assert small > 35
-
-
-class Publisher:
-    def __init__(self, engine, site):
-        self.engine, self.site, self.store = engine, site, Store(engine, "main")
-        self.store.ensure()
-        self.store.save_sweeps(Sweeps(latest=1, finished=1))
-        self.crawl(site.records.values())
-
-    def crawl(self, records, kind="crawl"):
-        self.store.write_all({record.key: record for record in records}.values())
-        run = create_run(self.engine, "main", SITE, kind=kind)
-        assert carry_out(self.engine, run, lambda lease: publish.publish(lease, run, SITE)).succeeded, run.detail
-        return run
-
-    def documents(self):
-        found = dict(reads.scan(self.engine, indices.site_alias(self.engine, "main")))
-        live = live_generation(self.engine, "main")
-        assert (live.pages, live.characters) == (len(found), sum(each["characters"] for each in found.values()))
-        return {key: comparable(source) for key, source in found.items()}
-
-    @property
-    def drift(self):
-        with Tables.of(self.engine, live_generation(self.engine, "main")) as kept:
-            return kept.drift
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from catalog.index.building import entries_of
 from catalog.index.generations import Generation, generations_of, live_generation
-from catalog.index.swap import previous_generation, rollback
+from catalog.index.swap import previous_generation
+from pipelines.publishing.pushed import rollback
 from webui.admin import formats
 from webui.admin.layout import page, see, site_named
 from webui.serving.context import current

@@ -14,7 +14,7 @@ from catalog.index.models import StoredModel, save_model
 from catalog.index.store import Store
 
 # Raise it when a saved model would be misread. That one then counts as none, and the next publish makes another.
-FORMAT = 4
+FORMAT = 5
 BUCKET_BYTES = 96 * 1024  # the most that one holds on average
 BUFFER_BYTES = 512 * 1024  # of each table, in memory
 _ENTRY_BYTES = 120  # that memory holds beside a value
