@@ -1,5 +1,6 @@
 """Any series of small publishes gives the documents of a rebuild, and costs what changed."""
 
+import functools
 import random
 import tracemalloc
 
@@ -10,7 +11,6 @@ from catalog.content import Block, Content, Link, pack
 from catalog.index import building
 from catalog.index.store import Record, Store
 from catalog.index.swap import rollback
-from pipelines.publishing import inventory as inventories
 from pipelines.publishing import publish, release
 from pipelines.publishing.inventory import Inventory
 from pipelines.publishing.model.keeping import ledgers, tables
@@ -121,7 +121,7 @@ def test_the_model_is_learned_again_when_it_has_drifted(publisher, monkeypatch):
 def test_learning_keeps_nothing_in_memory_for_each_page(monkeypatch):
     monkeypatch.setattr(tables, "BUFFER_BYTES", 10_000)
     monkeypatch.setattr(ledgers, "MAX_PENDING", 100)
-    monkeypatch.setattr(inventories, "CACHED_URLS", 100)
+    monkeypatch.setattr(functools, "lru_cache", lambda size, cache=functools.lru_cache: cache(min(size, 100)))
 
     def records(count):
         for number in range(count):
