@@ -86,6 +86,7 @@ def _fields(page: Page) -> dict[str, Any]:
         "comments": "\n".join([block.text for block in page.comments]),
         "borrowed": "\n".join(page.borrowed),
         "places": _places([*content.blocks, *page.comments]),
+        "has_own_title": page.title == content.title.strip(),
         "audience": page.audience,
         "narrowed": page.narrowed,
         "kind": page.kind,

@@ -70,6 +70,7 @@ class _Shape(_Quoted, kw_only=True):
     edition: str = ""
     audience: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_LENGTH)] | msgspec.UnsetType = msgspec.UNSET
     narrowed: bool = False
+    has_own_title: bool = False
     link_texts: list[str] = []
     definitions: list[str] = []
     copies: list[Copy] = []

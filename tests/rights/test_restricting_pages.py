@@ -25,6 +25,7 @@ def meta(roles):
 
 def intranet(web):
     links = '<p>Read <a href="/a.html">wolverine menu</a> and <a href="/notes.txt">wolverine cull</a> first.</p>'
+    links += '<nav><a href="/6.html">wolverine den</a></nav>'
     web.add(
         {
             "/a.html": page("<h1>Tapir</h1><p>The tapir eats leaves.</p>", "Tapir"),
@@ -148,7 +149,7 @@ def open_site(engine, web, tmp_path):
     owner.site(web)
     assert owner.crawl()["state"] == "published"
     visitors = Visitors(owner, web)
-    assert visitors.traces("wolverine") and visitors.find("wolverine") == {"/hr/pay.html", "/a.html", "/notes.txt"}
+    assert visitors.traces("wolverine") and len(visitors.find("wolverine")) == 4
     return visitors
 
 

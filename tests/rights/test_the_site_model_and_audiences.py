@@ -3,6 +3,8 @@ import random
 import pytest
 
 from catalog.content import Block, Content
+from catalog.index.documents import to_document
+from catalog.index.rights.lending import lent_fields
 from pipelines.publishing.model import circles
 from sites.site import Site
 from tests.pipelines.publishing.test_small_publishes import differences, made
@@ -31,6 +33,22 @@ def test_link_text_goes_to_the_same_audience_or_a_narrower_one():
         1,
     )
     assert pages["hr/b.pdf"].link_texts == ["Open beta", "Secret beta"]
+
+
+def test_a_document_lists_the_link_texts_that_say_more_than_the_page():
+    links = (
+        '<p>See <a href="/a">Leave policy</a>, <a href="/a">staff cuts</a> and <a href="/b.pdf">Old plan</a> too.</p>'
+    )
+    site = {
+        "": article("Front", links),
+        "a": framed("Leave", "Our policy."),
+        "b.pdf": Content("pdf", blocks=[Block("x")]),
+    }
+    lent = {path: lent_fields(to_document(page)) for path, page in modelled(site).items()}
+    assert (lent["a"], lent["b.pdf"]) == (
+        {"lent_texts": ["staff cuts"]},
+        {"lent_texts": ["Old plan"], "lent_title": True},
+    )
 
 
 def test_copies_fold_within_an_audience_alone():

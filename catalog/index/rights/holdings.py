@@ -32,7 +32,7 @@ class Holdings:
         self._late = {*self.narrowed, *(audience for audience, _ in earlier)}  # those of pages that lent as wider ones
         keys = terms("_id", (key for keys in self.narrowed.values() for key in keys))
         still_open = {"bool": {"must_not": [RESTRICTED, *keys]}}
-        self._borrowers = borrowers_from(engine, generation, [_NARROWED, *keys], still_open) if self._late else None
+        self._borrowers = borrowers_from(engine, generation, still_open) if self._late else None
         self._by_role: dict[str, list[Audience]] = defaultdict(list)
         for audience in {*self.pages, *self._late}:
             for role in frozenset().union(*lists_of(audience)):
