@@ -149,8 +149,8 @@ class Corpus:
         return {word for word, pages in counts.items() if pages}
 
     def _counted(self, wanted: Collection[Key], query: Callable[[Key], Query]) -> dict[Key, int]:
-        counts = self.tally({each: functools.partial(query, each) for each in wanted})
-        return {each: counts[each] for each in wanted}
+        counts = self.tally({("listed", each): functools.partial(query, each) for each in wanted})
+        return {each: counts["listed", each] for each in wanted}
 
     def tally(self, wanted: Tallies, along: Tallies | None = None) -> dict[Hashable, int]:
         """As `count`, but remembered. If it takes a request, that brings the counts for `along` too."""

@@ -1,7 +1,7 @@
 """Link text that a page lent before it was restricted.
 
 Publishing lends none to a wider audience. But rights also narrow between publishes, and a document does not say who
-lent its link texts. It lists those with a word that the page lacks, and one that no open page has is taken for a secret.
+lent its link texts. It lists those with a word that the page lacks, and one that no open page has counts as a secret.
 """
 
 import itertools
