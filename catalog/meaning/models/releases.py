@@ -15,13 +15,13 @@ class Release(msgspec.Struct, frozen=True):
 
 ENCODERS = {
     "english": Release(
-        "ibm-granite/granite-embedding-30m-english",
-        "9b5b096411652ec1189c68fcfb90d0a82c5b45af",
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         {
-            CONFIG: "875a866ab8bd1bdf0aa304977ce49c03c97323546ea67cb24110c00214cff984",
-            TOKENIZER: "33465117406b9007673e8ba283f7f1383d9b5094df947481af60eec94ed7d7bd",
-            POOLING: "7fae3727656cff4a760964a58f1e4b31695c97c75d2e26346df32a87d494bbca",
-            SAFETENSORS: "3b1fcdc9c5eb954f603bc386474e321505ff29c6c67f21e3aa8db3d2d1a533cf",
+            CONFIG: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+            TOKENIZER: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+            POOLING: "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23",
+            SAFETENSORS: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
         },
     ),
     "multilingual": Release(
