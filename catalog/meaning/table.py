@@ -7,6 +7,8 @@ import numpy as np
 from catalog.meaning.cutting import Span
 from catalog.meaning.storage import Piece
 
+TITLE = 0.7  # its share in a page's closeness, if it is closer than the text. A few words come close by chance
+
 
 class Part:
     """A piece. The next version of a table shares most of them."""
@@ -45,10 +47,13 @@ class Comparison:
     def __init__(self, table: Table, question: np.ndarray) -> None:
         self.table = table
         self._passages = np.concatenate([part.closeness(question) for part in table.parts.values()])
-        self._pages = np.maximum.reduceat(self._passages, table.edges[:-1])
+        firsts = table.edges[:-1]
+        titles, self._passages[firsts] = self._passages[firsts], 0
+        texts = np.maximum.reduceat(self._passages, firsts)
+        self._pages = np.maximum(texts, TITLE * titles + (1 - TITLE) * texts)
 
     def closest(self, count: int) -> list[tuple[float, str]]:
-        """Pages, each as close as its closest passage, and their keys. In no order."""
+        """The closeness of pages, and their keys. In no order."""
         places = np.argpartition(-self._pages, min(count, len(self._pages)) - 1)[:count]
         return [(float(self._pages[place]), self.table.keys[place]) for place in places]
 

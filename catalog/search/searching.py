@@ -134,8 +134,8 @@ class _Search:
         if question.is_sentence and not needs_correction(self.corpus, question, typed, tree):
             return None
         results = self._run("corrected", tree, question)
-        is_rare = results.total <= spelling.rare(self.corpus)
-        if question.is_sentence and is_rare and (not results.total or question.is_matched_by_chance(results.total)):
+        is_open = question.asks or (question.is_sentence and results.total <= spelling.rare(self.corpus))
+        if is_open and (not results.total or question.is_matched_by_chance(results.total)):
             results = self._run("corrected", tree, question, rewriting.some_words)
         results.suggestion, results.readings = suggestion, readings
         return results if results.total else None
@@ -149,7 +149,7 @@ class _Search:
 
     def _run(self, mode: Mode, tree: Node, question: Question | None, loosen: Loosen | None = None) -> Results:
         request = self.request
-        closeness = question.closeness if question and (loosen or question.asks) else None
+        closeness = question.closeness if question and (loosen or question.describes) else None
         plan = Plan(self.corpus, self.sites, tree, loosen, closeness)
         # Several words that are all needed rule out most sites. One word, or any of several, seldom does.
         selective = not loosen and not isinstance(tree, Word)

@@ -22,6 +22,7 @@ MAX_SENTENCES = 4  # that the judge reads
 SHORT, UNPUNCTUATED, LONGEST = 60, 100, 600  # characters
 
 _STATEMENT_END = regex.compile(r"[.!。！।][\"”’)」』）]?(?:\[\w{1,4}\])*$")
+_CLAUSE_END = regex.compile(r"[.!?:][\"”’)]?$")
 
 
 class Judged(NamedTuple):
@@ -57,6 +58,7 @@ def _chosen(page: Mapping[str, Any], span: Span, marker: Marker, odds: Callable[
     text, title = page["text"], page["title"]
     heading = place_at(page, text.count("\n", 0, span[0])).heading or title
     spans = [each for each in cutting.sentences(text, *span) if _is_whole(text[slice(*each)])]
+    spans = [each for each in spans if not _runs_on(text, each[0], heading) and not _repeats(text[slice(*each)], title)]
     if QUESTION_END.search(heading) and (at := f"\n{text[: span[1]]}\n".rfind(f"\n{heading}\n")) >= 0:
         spans = list(dict.fromkeys([(at, at + len(heading)), *spans]))
     judged: list[Judged] = []
@@ -97,6 +99,21 @@ def _is_whole(sentence: str) -> bool:
     if _STATEMENT_END.search(sentence) or QUESTION_END.search(sentence):
         return True
     return len(sentence) >= UNPUNCTUATED and bool(regex.search(r"[\p{Thai}\p{Lao}]$", sentence))
+
+
+def _runs_on(text: str, start: int, heading: str) -> bool:
+    """Whether a sentence began on the line before, as it may in a PDF."""
+    before = text[text.rfind("\n", 0, max(0, start - 1)) + 1 : start].strip()
+    return text[start].islower() and bool(before) and before != heading and not _CLAUSE_END.search(before)
+
+
+def _repeats(sentence: str, title: str) -> bool:
+    """A title says what a page is about, and not what it says."""
+    return not QUESTION_END.search(sentence) and _letters(sentence.partition(". ")[0]) == _letters(title)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _share(marker: Marker, text: str) -> float:

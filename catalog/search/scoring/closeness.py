@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from catalog.meaning.table import Comparison, Table
 
 # Closeness is counted in standard deviations of that of unrelated texts.
-WEIGHT = 1.3  # of each, in a score
+WEIGHT = 0.35  # in a score, of the square of how far a page stands out. So a clear lead counts most
 CANDIDATES = 40  # pages
 DEPTH = 4.0  # behind the closest page, past which a page gains nothing
 BAND = 1.5  # behind it, within which a page needs none of the words
@@ -53,7 +53,7 @@ class Closeness:
         base = max(self.best - DEPTH, candidates[CANDIDATES].closeness if len(candidates) > CANDIDATES else 0)
         close = [each for each in candidates[:CANDIDATES] if each.closeness > base]
         self._close = {(each.site, each.key) for each in close}
-        self.lifts = {each.key: WEIGHT * (each.closeness - base) for each in reversed(close)}
+        self.lifts = {each.key: WEIGHT * (each.closeness - base) ** 2 for each in reversed(close)}
         self.sufficient = [each.key for each in close if each.closeness >= max(least, self.best - BAND)]
 
     def span(self, site: str, key: str) -> Span | None:

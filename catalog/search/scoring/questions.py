@@ -11,8 +11,7 @@ from catalog.meaning.cutting import QUESTION_END
 from catalog.search.corpus import Corpus, Query
 from catalog.search.query import rewriting
 from catalog.search.query.parser import Parsed
-from catalog.search.query.syntax import SENTENCE, And, Node, Word, all_of, is_sentence, leaves, wanted_words
-from catalog.search.query.tokens import split_words
+from catalog.search.query.syntax import SENTENCE, And, Node, Phrase, Word, all_of, is_sentence, leaves, wanted_words
 from catalog.search.scoring.closeness import Closeness, measure
 from catalog.search.scoring.matching import either, every, matching
 from catalog.search.scoring.plan import Plan
@@ -21,6 +20,7 @@ from sites.site import Site
 
 TOGETHER = 30  # distinct words of a page: about a paragraph
 CONTENDERS = 3  # a page that has the words together, and still ranks below these, has them by chance
+NEAR = 1.0  # in score. Where meaning has a say, so does such a page that is further behind the best
 FEW = 30  # pages. More do not hold the same keywords by chance
 UNSPACED_SENTENCE = 10  # characters
 
@@ -37,24 +37,24 @@ class Question:
     ) -> None:
         self._corpus, self._sites, self._tree, self._settings = corpus, sites, tree, settings
         children = tree.children if isinstance(tree, And) else (tree,)
-        self._limits = [child for child in children if not leaves(child)]
+        self._limits = [child for child in children if not leaves(child) or isinstance(child, Phrase)]
         typed = [child for child in children if isinstance(child, Word) and _is_plain(child)]
-        self._is_bare = list(children) == split_words(parsed.text)
-        # With any operator but a filter or an exclusion, a query means what it says.
-        if not self._is_bare and (not self._limits or len(typed) + len(self._limits) < len(children)):
+        # With any operator but a filter, an exclusion or a phrase, a query means what it says.
+        if len(typed) + len(self._limits) < len(children) or "AND" in parsed.text.split():
             typed = []
-        self.text = parsed.text.strip() if self._is_bare else " ".join(word.text for word in typed)
+        self._is_bare = len(typed) == len(children)
+        self.text = parsed.text.strip() if self._is_bare else " ".join(word.text for word in wanted_words(tree))
         site = sites[next(iter(corpus.generations))]
         marked = wanted_words(rewriting.mark_stop_words(all_of(*typed), site, corpus.main_analyzers(1)))
         self.is_provisional = False  # its closeness was wanted, and not all of it could be had
         self.telling = [word for word in marked if not word.optional_in]
         self.is_sentence = self._is_bare and is_sentence(marked) and len(self.telling) > 1
-        self.asks = bool(typed) and (
-            is_sentence(marked)
-            or bool(QUESTION_END.search(self.text))
-            or (len(marked) > 2 and all(word.optional_in for word in marked[:2]))
+        self.asks = bool(typed) and (  # and may have an answer
+            bool(QUESTION_END.search(parsed.text))
+            or (len(marked) > 2 and bool(marked[0].optional_in))
             or sum(len(word.text) for word in typed if words.is_unspaced(word.text)) >= UNSPACED_SENTENCE
         )
+        self.describes = self.asks or is_sentence(marked)  # what it seeks, where keywords name it
 
     @functools.cached_property
     def closeness(self) -> Closeness | None:
@@ -63,16 +63,17 @@ class Question:
         if not settings or not settings.meaning or all(_is_name(word) for word in self.telling):
             return None
         limits = matching(all_of(*self._limits), corpus.main_analyzers(4)) if self._limits else None
-        found = measure(corpus, settings, self.text, limits, brief=not self.asks and len(self.telling) < SENTENCE)
+        found = measure(corpus, settings, self.text, limits, brief=not self.describes and len(self.telling) < SENTENCE)
         self.is_provisional = not (found and found.is_whole)
         return found
 
     def is_matched_by_chance(self, pages: int) -> bool:
-        """Of the pages with all the words, none of the best has them together; and the very best page lacks one."""
-        if not self._is_bare or len(self.telling) < 2 or not (self.is_sentence or self._may_stand_apart(pages)):
+        """The very best page lacks one of the words, and no page that has them together comes near it."""
+        if not self._is_bare or not (self.is_sentence or self._may_stand_apart(pages)):
             return False
         best, together = self._best(self.closeness), self._together()
-        witnesses = [*map(_only, best[:1]), *(every([_only(hit), together]) for hit in best[1:])]
+        rivals = [hit for hit in best[1:] if not self.closeness or hit["_score"] > best[0]["_score"] - NEAR]
+        witnesses = [*map(_only, best[:1]), *(every([_only(hit), together]) for hit in rivals)]
         return not any(self._corpus.count(witnesses, Plan(self._corpus, self._sites, self._tree).unranked()))
 
     def best_page_has_any(self, typed: Sequence[Node]) -> bool:
@@ -82,7 +83,9 @@ class Question:
 
     def _may_stand_apart(self, pages: int) -> bool:
         """Keywords mean what they say, unless meaning can tell better."""
-        if pages > FEW or not self._settings or not self._settings.meaning:
+        if self.asks:
+            return bool(self.closeness)
+        if pages > FEW or len(self.telling) < 2 or not self._settings or not self._settings.meaning:
             return False
         near = {"match_phrase": {"text": {"query": self._phrase(), "slop": TOGETHER // 2}}}
         return not any(self._corpus.count([either([self._together(), near])])) and bool(self.closeness)

@@ -28,6 +28,10 @@ def council(tmp_path_factory, module_engine):
     council.publish(
         [
             *services(park=("Park questions", *faq)),
+            entry(
+                BASE + "bins", "Bins", "Whatever the season, and on bank holidays too, the", "bins are emptied daily."
+            ),
+            entry(BASE + "tram", "The tram runs to the airport", "The tram runs to the airport."),
             limited("pool", "Swimming pool", "A swim at the pool costs four pounds.", robots=["nosnippet"]),
             limited("museum", "Museum", "The museum is closed on Mondays all year.", robots=["max-snippet:20"]),
             limited("depot", "Depot", code, masked={code: "The door code of the depot is …."}),
@@ -64,6 +68,11 @@ def test_a_question_that_the_page_asks_itself_is_answered_by_what_follows(counci
 )
 def test_there_is_none_for_what_no_page_says_or_nobody_asked(council, query):
     assert council.search(query).answer is None
+
+
+@pytest.mark.parametrize(("query", "page"), [("when are bins emptied?", "bins"), ("where does the tram run?", "tram")])
+def test_half_a_sentence_or_the_title_again_is_none(council, query, page):
+    assert (council.names(query)[0], council.search(query).answer) == (page, None)
 
 
 def test_only_the_first_page_in_the_best_order_has_one(council):

@@ -35,6 +35,7 @@ def council(tmp_path_factory, module_engine):
         intrusion=("A compromised machine", "If an attacker has broken into your server, take it off the network."),
         handbook=("Staff handbook", *handbook),
         cursor=("Direct cursor", "Click anywhere on an empty page and type there, with the direct cursor."),
+        riddle=("Crossword answers", "Across: oboe, exterminator, glacier, tango. Down: hire, saffron, comet, violet."),
         minutes=("Minutes", "writing", filler("a"), "direct", filler("b"), "cursor"),
     )
     council.publish(pages)
@@ -42,7 +43,7 @@ def council(tmp_path_factory, module_engine):
     return council
 
 
-@pytest.mark.parametrize(("query", "page"), [(COUCH, "bulky"), ("rodent infestation", "pests")])
+@pytest.mark.parametrize(("query", "page"), [(COUCH, "bulky"), ("rodent infestation", "pests"), ("rodents", "pests")])
 def test_a_page_is_found_without_any_of_the_words(council, query, page):
     results = council.search(query)
     assert (results.mode, results.hits[0].url, results.total) == ("meaning", BASE + page, len(results.hits))
@@ -53,6 +54,22 @@ def test_meaning_lifts_the_page_that_answers_in_other_words(council):
     results = council.search(QUESTION, explain=True)
     assert (results.mode, council.names(QUESTION)) == ("any", ["intrusion", "canteen"])
     assert any("the meaning of" in line for line in results.hits[0].explanation)
+
+
+@pytest.mark.parametrize(
+    "query", [f"{COUCH} (a big one)", f"{COUCH} {' '.join(['that is in the way of all of us'] * 5)}"]
+)
+def test_brackets_and_length_do_not_turn_it_off(council, query):
+    assert council.names(query)[0] == "bulky"
+
+
+def test_a_phrase_in_a_sentence_binds_what_meaning_adds(council):
+    assert "bulky" not in council.names('how do I get rid of an "old couch"')
+
+
+def test_a_question_is_not_held_by_a_far_worse_page_that_has_its_words(council):
+    assert council.names("where can I hire an exterminator", as_typed=True) == ["riddle"]
+    assert council.names("where can I hire an exterminator")[:2] == ["pests", "riddle"]
 
 
 def test_the_order_holds_from_page_to_page(council):
