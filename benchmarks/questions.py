@@ -11,10 +11,12 @@ import json
 import re
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean, median, quantiles
 
 from benchmarks.harness import installation, served
 from catalog.engine.client import Engine
@@ -25,6 +27,7 @@ from sites.config import Config
 from sites.site import Site
 
 STRANGERS = 40  # questions of each other collection
+VISITORS = 16
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,15 @@ def ranking(ask: Asker, questions: Sequence[Question]) -> str:
     return f"MRR@10 {ranks[1]:.3f} (by words {ranks[0]:.3f}), median {times[1]:.0f} ms ({times[1] / times[0]:.2f}x)"
 
 
+def under_load(ask: Asker, questions: Sequence[Question]) -> str:
+    with ThreadPoolExecutor(VISITORS) as visitors:
+        sides = [list(visitors.map(partial(ask, meaning=each), questions)) for each in (False, True) * 2]
+    by_words, fused = sides[0] + sides[2], sides[1] + sides[3]
+    tails = [quantiles([results.seconds for results in side], n=20)[-1] for side in (by_words, fused)]
+    gave_way = mean(results.provisional for results in fused)
+    return f"95th percentile {tails[1] / tails[0]:.2f}x that by words; meaning or the answer gave way in {gave_way:.0%}"
+
+
 def answers(ask: Asker, questions: Sequence[Question]) -> str:
     shown = [each.has(answer.url) for each in questions if (answer := ask(each).answer)]
     return f"{len(shown)} of {len(questions)} answered, {sum(shown)} of them from a right page"
@@ -94,13 +106,13 @@ def report(engine: Engine, config: Config, asked: dict[str, list[Question]]) -> 
     for name, questions in asked.items():
         ask, family = Asker(engine, config, name), name.partition("-")[0]
         print(f"{name}: {ranking(ask, questions)}")
+        print(f"  {VISITORS} visitors at once: {under_load(ask, questions[:100])}")
         print(f"  its own questions: {answers(ask, questions)}")
         if lacking := sorted({page for each in questions[::4] for page in each.pages})[:100]:
             left = [each for each in questions if each.pages <= set(lacking)]
             print(f"  with their pages taken out: {answers(Asker(engine, config, name, lacking), left)}")
-        if others := [
-            each for other in asked if other.partition("-")[0] != family for each in asked[other][:STRANGERS]
-        ]:
+        unrelated = [other for other in asked if other.partition("-")[0] != family]
+        if others := [each for other in unrelated for each in asked[other][:STRANGERS]]:
             print(f"  other collections' questions: {strangers(ask, others)}")
         for other in asked:
             if name.endswith("-en") and other.startswith(f"{family}-") and other != name:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from catalog.meaning.models.model import Model
     from catalog.meaning.table import Table
 
-CORE_SECONDS = 0.05  # that a search waits for a core before it goes by words
+CORE_SECONDS = 0.02  # that a search waits for a core before it goes by words
 FIRST_SECONDS, UPDATE_SECONDS = 20, 1  # that it waits for a site's vectors, and for a newer version of them
 WARM_SECONDS = 10
 RETRY_SECONDS = 600  # after a model has failed
@@ -64,9 +64,9 @@ _sites: WeakKeyDictionary[Engine, dict[str, _Site]] = WeakKeyDictionary()
 
 
 @contextlib.contextmanager
-def spare_core() -> Iterator[bool]:
+def spare_core(*, waiting: bool = True) -> Iterator[bool]:
     """Whether there is one. Under load, meaning gives way."""
-    taken = _cores.acquire(timeout=CORE_SECONDS)
+    taken = _cores.acquire(timeout=CORE_SECONDS if waiting else 0)
     try:
         yield taken
     finally:

@@ -39,7 +39,7 @@ def answer(found: Sequence[Mapping[str, Any]], site: str, question: Question, ma
     page, span = as_shown(best["_source"]), shown_span(best["_source"], closeness.span(site, best["_id"]))
     if not span or page.get("max_snippet"):
         return None
-    with memory.spare_core() as is_spare:
+    with memory.spare_core(waiting=False) as is_spare:
         if not is_spare or not (judge := closeness.judges.get(site)):
             question.is_provisional = True
             return None
