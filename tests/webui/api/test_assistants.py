@@ -7,6 +7,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from starlette.testclient import TestClient
 
+from tests.support.meaning import SERVICES, Town, services
 from tests.support.serving import bearer, serving, token
 from webui.api import assistants
 from webui.serving.service import Service
@@ -42,6 +43,16 @@ def test_an_assistant_searches_and_reads_in_parts(owner, zoo_web, monkeypatch):
     assert found["hits"][0]["link"] == link and "quokka and tapir" in found["hits"][0]["snippet"]
     assert first["text"] + rest["text"] == "Contents\nHay for each quokka and tapir."
     assert (first["next_start"], rest["next_start"]) == (25, None)
+
+
+def test_a_question_gets_its_answer_and_each_pages_passage(tmp_path, engine):
+    town = Town(tmp_path, engine)
+    town.publish(services())
+    town.embed()
+    server = assistants.create_server(Service(town.path), "default")
+    (found,) = call(server, ("search", {"query": "when does the library open?"}))
+    assert found["answer"]["text"] == "Central Library opens at 9am on weekdays."
+    assert found["hits"][0]["passage"] == SERVICES["library"][1]
 
 
 def test_without_a_token_hidden_things_answer_as_unknown_ones(owner):

@@ -1,15 +1,10 @@
-import asyncio
-
 import pytest
-from mcp import Client
 from playwright.sync_api import expect
 
 from tests.support.browser import serious_violations
 from tests.support.meaning import BASE, Town, services
 from tests.support.serving import serving
 from tests.support.widget import search, titles
-from webui.api import assistants
-from webui.serving.service import Service
 
 QUESTION, ANSWER = "when does the library open?", "The <b>Central</b> Library opens at 9am on weekdays."
 
@@ -50,14 +45,3 @@ def test_the_widget_does_too_and_says_when_meaning_found_a_page(tab, embed):
     expect(titles(tab)).to_have_text(["Pest control"])
     expect(tab.locator(".notice")).to_contain_text("close in meaning")
     expect(tab.get_by_role("figure")).to_have_count(0)
-
-
-def test_an_assistant_gets_the_answer_and_the_passage(server):
-    tools = assistants.create_server(Service(server.owner.path), "default")
-
-    async def ask():
-        async with Client(tools) as client:
-            return (await client.call_tool("search", {"query": QUESTION})).structured_content
-
-    found = asyncio.run(ask())
-    assert (found["answer"]["text"], found["hits"][0]["passage"]) == (ANSWER, f"Lending is free. {ANSWER}")
