@@ -121,7 +121,8 @@ def test_the_model_is_learned_again_when_it_has_drifted(publisher, monkeypatch):
 def test_learning_keeps_nothing_in_memory_for_each_page(monkeypatch):
     monkeypatch.setattr(tables, "BUFFER_BYTES", 10_000)
     monkeypatch.setattr(ledgers, "MAX_PENDING", 100)
-    monkeypatch.setattr(functools, "lru_cache", lambda size, cache=functools.lru_cache: cache(min(size, 100)))
+    cache = functools.lru_cache
+    monkeypatch.setattr(functools, "lru_cache", lambda maxsize: cache(maxsize and min(maxsize, 100)))
 
     def records(count):
         for number in range(count):
