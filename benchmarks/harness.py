@@ -8,10 +8,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from catalog.engine.client import Engine
 from tests.conftest import scratch_engine
 from tests.support.installation import Installation
-from tests.support.supervised import eventually, unused_port
+from tests.support.supervised import unused_port
 
 SITES = ["postgres", "python", "django"]
 NOT_PAGES = "/_sources/"  # Sphinx publishes each page's source too
@@ -43,8 +42,3 @@ def installation() -> Iterator[Installation]:
         siteseek.tables["web"] = {"rate_limit": 0}
         siteseek.tables["ranking"] = {}
         yield siteseek
-
-
-def wait_for_merges(engine: Engine) -> None:
-    """The engine compacts a generation after it has gone live."""
-    eventually(lambda: not engine.request("GET", "/_tasks", params={"actions": "*forcemerge*"})["nodes"])

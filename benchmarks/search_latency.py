@@ -22,11 +22,11 @@ from webui import create_app
 DRAWN, WARM_UP = 500, 100
 
 
-def drawn_queries(engine: Engine, index: str) -> list[str]:
+def drawn_queries(engine: Engine, index: str, count: int = DRAWN) -> list[str]:
     pages = reads.scan(engine, index, source=["headings", "definitions"])
     labels = {label for _, page in pages for texts in page.values() for label in texts if 5 < len(label) < 50}
     chance = random.Random(1)
-    queries = chance.sample(sorted(labels), min(DRAWN, len(labels)))
+    queries = chance.sample(sorted(labels), min(count, len(labels)))
     return [query[:-3] + query[-2:] if chance.random() < 0.25 else query for query in queries]
 
 

@@ -12,10 +12,12 @@ from collections.abc import Mapping
 
 from benchmarks import generated_site
 from benchmarks.generated_site import path, title, words
-from benchmarks.harness import installation, wait_for_merges
+from benchmarks.harness import installation
 from catalog.content import Block, Content
 from catalog.history.runs import create_run
 from catalog.index.building import document_of
+from catalog.index.compacting import NEW_SLACK, compact
+from catalog.index.generations import live_generations
 from catalog.index.lease import Lease
 from catalog.index.page import Page
 from pipelines.publishing.release import release
@@ -75,7 +77,8 @@ def main() -> None:
         siteseek.tables["insight"] = {"query_log": False}
         for site, pages in sizes.items():
             publish(siteseek, site, pages)
-        wait_for_merges(siteseek.engine)
+        for generation in live_generations(siteseek.engine).values():
+            compact(siteseek.engine, generation, NEW_SLACK)  # as a server does
         report(search_times(siteseek, sizes))
 
 

@@ -24,6 +24,8 @@ Tallies = Mapping[Hashable, Callable[[], Query]]  # a query is made only if the 
 
 SAMPLE_SITES = 4
 MANY_SITES = 12
+LARGE = 5000  # pages of a site
+_FEW = 24  # queries, which together stay within the engine's limit on clauses
 _PLAIN = re.compile(f"[a-z]{{1,{MAX_LETTERS}}}")
 _SHARDS_AT_ONCE = 32
 _ANALYZE_BATCH = _COUNT_BATCH = 500
@@ -84,6 +86,11 @@ class Corpus:
         """Whether the engine's lists of terms, which know nothing of the door, hold no barred page's words."""
         return all(view.is_whole for view in self.generations.values())
 
+    @property
+    def is_large(self) -> bool:
+        """Whether the work for each page outweighs that for each term of a query."""
+        return any(view.pages > LARGE for view in self.generations.values())
+
     def _shown(self, query: Query | None) -> Query:
         query = query or {"match_all": {}}
         return {"bool": {"must": query, "must_not": self._barred}} if self._barred else query
@@ -133,6 +140,8 @@ class Corpus:
         """How many live pages match each query. The index's own statistics would count deleted pages too."""
         if not queries:
             return []
+        if not within and self.is_large and len(queries) <= _FEW:  # or every page is tried against each
+            within = {"bool": {"should": queries}}
         each = {"filters": {"filters": {str(place): query for place, query in enumerate(queries)}}}
         body = {"size": 0, "track_total_hits": False, "query": within or {"match_all": {}}, "aggs": {"each": each}}
         buckets = self.ask(body)["aggregations"]["each"]["buckets"]

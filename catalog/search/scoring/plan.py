@@ -22,8 +22,7 @@ from sites.site import Site
 MAX_CLAUSES = 900  # every engine accepts 1,024
 RANKED_TERMS = 16
 PIN_SCORE = 1e6
-LARGE = 5000  # pages of a site, past which only candidates are ranked in full
-CANDIDATES = 1000  # in each shard
+CANDIDATES = 1000  # in each shard of a large site. Only they are ranked in full
 ROUGH_SHARE = 1e-9  # of a rough score. The other matches follow the candidates, in their rough order
 
 Stage = Literal["whole", "rough", "fine"]
@@ -102,7 +101,7 @@ class Plan:
 
         A candidate's score is that of `query`. Their number is fixed, so that every page of results is of one list.
         """
-        if all(view.pages <= LARGE for view in self._corpus.generations.values()):
+        if not self._corpus.is_large:
             return {"query": self.query()}
         fine = {"rescore_query": self._staged("fine"), "query_weight": ROUGH_SHARE, "score_mode": "max"}
         return {"query": self._staged("rough"), "rescore": {"window_size": CANDIDATES, "query": fine}}
@@ -162,7 +161,8 @@ class Plan:
         def name(query: Query, text: str) -> Query:
             return query if label is None else {"bool": {"must": query, "_name": label + text}}
 
-        signals_of = ranking.rough_signals if stage == "rough" else ranking.signals
+        rough = functools.partial(ranking.rough_signals, loose=not isinstance(group.tree, And | Word))
+        signals_of = rough if stage == "rough" else ranking.signals
         signals = signals_of(wanted_words(group.tree), self._terms[group][:ranked], analyzers) | self._meaning
         if label is None:
             should = [query for queries in signals.values() for query in queries]

@@ -99,7 +99,6 @@ ROUGH = {
     "word forms in the title",
     "word forms in headings and link texts",
     "word forms in the description and the opening",
-    "word forms anywhere",
     "compounds in the title",
     "the number, however it is grouped",
     "an option as typed",
@@ -120,15 +119,25 @@ def signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequenc
     return {"a match": [{"match_all": {"boost": 0.1}}]} | {name: queries for name, queries in found if queries}
 
 
-def rough_signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str]) -> Signals:
-    """Enough to choose candidates among many matches. Few of them read where in a page its words stand."""
+def rough_signals(typed: Sequence[Word], terms: Sequence[Weighted], analyzers: Sequence[str], loose: bool) -> Signals:
+    """Enough to choose candidates among many matches. Few of them read where in a page its words stand.
+
+    That a page has a word at all says something only in a `loose` query.
+    """
 
     def unsplit(word: Word) -> Word:
         return replace(word, spellings=tuple(each for each in word.spellings if len(each) == 1))
 
+    def in_text(term: Word | Phrase, boost: float) -> Query:
+        families = term.families if isinstance(term, Word) else ()
+        forms = sorted({form for family in families if family.analyzer in analyzers for form in family.forms})
+        return alternatives_in("text", forms, boost) if len(forms) > 1 else _term_in("text", term, boost)
+
     terms = [Weighted(unsplit(each.term), each.weight) if isinstance(each.term, Word) else each for each in terms]
     found = signals([*map(unsplit, typed)], terms, analyzers)
-    return {name: queries for name, queries in found.items() if name in ROUGH}
+    found["words in the text"] = [in_text(each.term, FORMS * each.weight) for each in terms]
+    wanted = {*ROUGH, "word forms anywhere"} if loose else ROUGH
+    return {name: queries for name, queries in found.items() if name in wanted}
 
 
 def meaning(lifts: Mapping[str, float]) -> Signals:

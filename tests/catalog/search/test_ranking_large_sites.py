@@ -3,6 +3,7 @@
 import pytest
 
 from catalog.content import Block
+from catalog.search import corpus
 from catalog.search.scoring import plan
 from tests.support.searching import BASE, Library, names, page
 
@@ -17,6 +18,7 @@ def library(module_engine):
         page("phrase", Block("Okapi calf care", "h2"), "Every okapi calf is shy."),
         page("defined", Block("okapi", "term"), "Its calf has stripes."),
         page("listing", "okapi okapi calf calf", title="Okapi calf list", kind="pdf", standing=0.1),
+        page("plural", "Okapis graze. " * 6 + "Calves follow."),
         page("wordless", "Nothing of the kind."),
     ]
     return Library(module_engine, main=pages, other=[page("far", "okapi calf", title="Okapi")])
@@ -25,7 +27,7 @@ def library(module_engine):
 @pytest.fixture
 def as_large(monkeypatch):
     def lower():
-        monkeypatch.setattr(plan, "LARGE", 20)
+        monkeypatch.setattr(corpus, "LARGE", 20)
         monkeypatch.setattr(plan, "CANDIDATES", 16)
 
     return lower
@@ -43,7 +45,7 @@ def test_the_best_pages_their_scores_and_the_counts_are_those_of_ranking_every_m
 def test_paging_past_the_candidates_shows_every_match_once(library, as_large):
     as_large()
     shown = [name for number in range(1, 14) for name in names(library.search("okapi", size=5, page=number))]
-    assert len(shown) == len(set(shown)) == 60
+    assert len(shown) == len(set(shown)) == 61
 
 
 def test_pins_and_boosts_reach_pages_that_would_be_no_candidates(library, as_large):

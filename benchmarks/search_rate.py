@@ -1,0 +1,73 @@
+"""Searches a second beside an earlier commit: python -m benchmarks.search_rate FOLDER [--against COMMIT]
+
+Each version crawls the manuals in FOLDER (postgres, python and django) and serves them with its default settings. wrk
+asks the two in turn, without pause, for queries drawn from their headings, of which one in four is misspelt. No server
+gets a query twice, so none is answered from kept results.
+"""
+
+import argparse
+import contextlib
+import functools
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from urllib.parse import urlencode
+
+from benchmarks.harness import NOT_PAGES, SITES, installation, served
+from benchmarks.search_latency import drawn_queries
+from benchmarks.search_under_load import SCRIPT, under_load
+from catalog.index.generations import live_generation
+from tests.support.supervised import Background
+
+QUERIES, WARM_ROUNDS = 50_000, 2
+
+
+def compare(urls: Mapping[str, str], queries: Sequence[str], connections: int, rounds: int, seconds: int) -> None:
+    asked, rows = dict.fromkeys(urls, 0), {name: [] for name in urls}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "wrk.lua").write_text(SCRIPT)
+        for name in [*urls] * (WARM_ROUNDS + rounds):
+            paths = (f"/api/search?{urlencode({'q': query})}\n" for query in queries[asked[name] :])
+            (folder / "paths").write_text("".join(paths))
+            rows[name].append(under_load(urls[name], folder, connections, functools.partial(time.sleep, seconds)))
+            asked[name] += int(rows[name][-1]["requests"]) + connections + 1
+            assert asked[name] < len(queries), "The queries have run out. Ask for fewer seconds."
+    rates = []
+    for name in urls:
+        measured = rows[name][WARM_ROUNDS:]
+        requests, errors, spent = (sum(row[key] for row in measured) for key in ("requests", "errors", "seconds"))
+        rates.append(requests / spent)
+        print(f"{name:10} {rates[-1]:5.1f} searches a second, {errors} errors")
+    print(f"now / then: {rates[1] / rates[0]:.2f} (target 2.5)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--against", default="8cf6553", help="a commit. By default, release 0.1.0")
+    parser.add_argument("--connections", type=int, default=4)
+    parser.add_argument("--rounds", type=int, default=4, help=f"for each version, after {WARM_ROUNDS} to warm up")
+    parser.add_argument("--seconds", type=int, default=10, help="of a round")
+    args = parser.parse_args()
+    with contextlib.ExitStack() as stack:
+        base, earlier = stack.enter_context(served(args.folder)), stack.enter_context(tempfile.TemporaryDirectory())
+        archive = subprocess.check_output(["git", "archive", args.against])
+        subprocess.run(["tar", "-xC", earlier], input=archive, check=True)
+        urls = {}
+        for name, env in ((args.against, {"PYTHONPATH": earlier}), ("now", {})):
+            siteseek = stack.enter_context(installation())
+            siteseek.env |= env
+            del siteseek.tables["ranking"]
+            siteseek.site([f"{base}/{site}/index.html" for site in SITES], deny=[NOT_PAGES])
+            assert siteseek.spawn("crawl").wait() == 0
+            server = stack.enter_context(Background(siteseek, "serve", "--port", "0"))
+            urls[name] = server.wait_for(r"http://[\d.:]+")[0]
+        queries = drawn_queries(siteseek.engine, live_generation(siteseek.engine, "main").index, QUERIES)
+        compare(urls, list(dict.fromkeys(queries)), args.connections, args.rounds, args.seconds)
+
+
+if __name__ == "__main__":
+    main()
