@@ -74,8 +74,9 @@ class Asker:
 
 
 def ranking(ask: Asker, questions: Sequence[Question]) -> str:
-    pairs = [(ask(each, meaning=False), ask(each)) for each in questions]
-    by_words, fused = zip(*pairs, strict=True)
+    """The two ways take turns to be first, since the second finds caches warm."""
+    pairs = [{way: ask(each, meaning=way) for way in (bool(n % 2), not n % 2)} for n, each in enumerate(questions)]
+    by_words, fused = ([pair[way] for pair in pairs] for way in (False, True))
     ranks = [mean(map(Question.reciprocal_rank, questions, side)) for side in (by_words, fused)]
     times = [median(results.seconds for results in side) * 1000 for side in (by_words, fused)]
     return f"MRR@10 {ranks[1]:.3f} (by words {ranks[0]:.3f}), median {times[1]:.0f} ms ({times[1] / times[0]:.2f}x)"

@@ -79,7 +79,7 @@ def _close(jobs: Iterable[Generator[Shelf, None, None]]) -> None:
 
 
 class Embedder:
-    """It is cheap until there is work: the model is loaded when a site needs it."""
+    """It is cheap until there is work: the model is loaded when a passage needs it."""
 
     def __init__(self, engine: Engine, config: Config, sites: Collection[str]) -> None:
         self._engine, self._config, self._sites = engine, config, sites
@@ -112,12 +112,13 @@ class Embedder:
             stack.callback(_close, jobs.values())
             choice, judge, due = self.needs()
             while due:
-                model, began = self._loaded(choice), time.monotonic()
-                wanted = {(storage.state_of(live), model.fingerprint): live for live in due}
+                files.download(choice)
+                began = time.monotonic()
+                wanted = {(storage.state_of(live), files.fingerprint(choice)): live for live in due}
                 _close([jobs.pop(outdated) for outdated in jobs.keys() - wanted.keys()])
                 for key, live in wanted.items():
                     ends = 0.0
-                    for shelf in jobs.setdefault(key, self._job(live, model, judge, threads)):
+                    for shelf in jobs.setdefault(key, self._job(live, choice, judge, threads)):
                         yield live.site, _progress(shelf, self._config.ranking, live)
                         ends = ends or time.monotonic() + TURN_SECONDS  # a large site's listing may take as long
                         if not shelf.finished and time.monotonic() > ends:
@@ -131,15 +132,26 @@ class Embedder:
         from catalog.meaning.models.model import Model
 
         if not self._model or (self._model.label, self._model.fingerprint) != (choice.label, files.fingerprint(choice)):
-            files.download(choice)
             self._model = Model(choice)
-            storage.ensure(self._engine)
         return self._model
 
-    def _job(self, live: Generation, model: "Model", judge: str, threads: Executor) -> Generator[Shelf, None, None]:
+    def _job(self, live: Generation, choice: Choice, judge: str, threads: Executor) -> Generator[Shelf, None, None]:
+        def embed(texts: list[str]) -> Iterable[bytes]:
+            return threads.map(self._loaded(choice).packed, texts)
+
+        settings = self._config.ranking
+        empty = Shelf(
+            site=live.site,
+            label=choice.label,
+            model=files.fingerprint(choice),
+            judge=judge,
+            limit=settings.max_passages,
+            whole=is_read_whole(live, settings),
+        )
+        storage.ensure(self._engine)
         try:
             with Lease(self._engine, f"{live.site}.vectors", "embedding") as lease:
-                for shelf in Shelving(self._engine, live, model, judge, self._config.ranking, threads).steps():
+                for shelf in Shelving(self._engine, live, empty, embed).steps():
                     yield shelf
                     if lease.lost:
                         return

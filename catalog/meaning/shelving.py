@@ -1,8 +1,7 @@
 """Bring one site's vectors into step with its live generation. Each step is saved, so a kill loses seconds."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,9 +12,6 @@ from catalog.index.generations import Generation
 from catalog.meaning import cutting, storage
 from catalog.meaning.storage import Embedded, Rows, Shelf
 from sites.settings.ranking import RankingSettings
-
-if TYPE_CHECKING:
-    from catalog.meaning.models.model import Model
 
 PIECE = 400  # passages
 MAX_SMALL = 16  # pieces of less than half that, as single pages leave them. More are joined
@@ -31,13 +27,9 @@ class Shelving:
     """Its caller holds the lease of the site's vectors."""
 
     def __init__(
-        self, engine: Engine, live: Generation, model: "Model", judge: str, settings: RankingSettings, threads: Executor
+        self, engine: Engine, live: Generation, empty: Shelf, embed: Callable[[list[str]], Iterable[bytes]]
     ) -> None:
-        self._engine, self._live, self._model, self._threads = engine, live, model, threads
-        limit, whole = settings.max_passages, is_read_whole(live, settings)
-        self.shelf = Shelf(
-            site=live.site, label=model.label, model=model.fingerprint, judge=judge, limit=limit, whole=whole
-        )
+        self._engine, self._live, self.shelf, self._embed = engine, live, empty, embed
 
     def steps(self) -> Iterator[Shelf]:
         marks = self._listing()
@@ -108,7 +100,7 @@ class Shelving:
         texts = {name: text for page, each in batch for (*_, name), text in zip(page.passages, each, strict=True)}
         vectors = storage.known_vectors(self._engine, texts)
         missing = [name for name in texts if name not in vectors]
-        vectors |= zip(missing, self._threads.map(self._model.packed, [texts[name] for name in missing]), strict=True)
+        vectors |= zip(missing, self._embed([texts[name] for name in missing]) if missing else (), strict=True)
         rows = [(page, [vectors[name] for *_, name in page.passages]) for page, _ in batch]
         passages = self.shelf.passages + sum(len(each) for _, each in rows)
         shelf = replace(self.shelf, done=self.shelf.done + len(rows), passages=passages)

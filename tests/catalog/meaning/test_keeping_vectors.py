@@ -48,6 +48,14 @@ def test_a_passage_is_embedded_once_across_generations_and_sites(town, embedded)
     assert town.embed() == {}
 
 
+def test_a_generation_with_no_new_text_loads_no_model(town, monkeypatch):
+    town.publish(services())
+    town.embed()
+    town.publish(services(salt=None))
+    monkeypatch.setattr(Model, "__init__", None)
+    assert town.embed()["main"].state == "ready"
+
+
 def test_the_most_linked_pages_come_first_and_the_work_resumes(town, embedded, monkeypatch):
     monkeypatch.setattr(shelving, "PIECE", 2)
     town.publish(by_links())
