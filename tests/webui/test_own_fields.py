@@ -159,3 +159,13 @@ def test_the_owner_tries_a_field_before_saving_it(shop, admin):
     admin.press(admin.press(ADMIN, "Declare it…", {"field": "status"}), "Save")
     assert list(shop.config.sites["main"].fields) == [*FIELDS, "status"]
     assert "has a meaning in searches" in text_of(admin.press(ADMIN, "Declare it…", {"field": "year"}), ".note")
+
+
+def test_a_field_is_tried_on_a_file_before_the_first_crawl(siteseek):
+    (folder := siteseek.folder / "files").mkdir()
+    (folder / "a.html").write_text('<html lang="en"><meta name="due" content="01/02/2024"><p>Plan')
+    siteseek.site([str(folder)], fields={"due": {"meta": "due", "type": "date"}})
+    admin, form = logged_in(siteseek), "/admin/sites/main/field/due"
+    doubtful = admin.press(form, "Try", {"address": str(folder / "a.html")})
+    assert "the day or the month may come first" in text_of(doubtful, "#trial td")
+    assert text_of(admin.press(doubtful, "Try", {"locale": "en-GB"}), "#trial .strong") == "2024-02-01"
