@@ -36,9 +36,8 @@ def extract_html(source: Source, site: Site) -> Content:
     if "xhtml" in source.content_type.lower():
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     has_flex = may_have_flex(markup)
-    selects = site.include_selectors or site.exclude_selectors or any(field.css for field in site.fields.values())
-    if not (has_flex or selects):
-        markup = without_plain_spans(markup)
+    if not (has_flex or site.include_selectors or site.exclude_selectors):
+        markup = without_plain_spans(markup, " ".join(field.css for field in site.fields.values() if field.css))
     if has_shadows := may_have_shadows(markup):
         markup = expose_shadows(markup)
     check_nesting(markup)
@@ -62,8 +61,8 @@ def extract_html(source: Source, site: Site) -> Content:
     read_declarations(tree, walk.declarations, walk.labelled, addresses, content)
     read_refresh(source.refresh, addresses, content)  # a browser obeys the header before the tag
     linked = LinkedData(walk.declarations)
-    if may_have_trail(markup):
-        content.trail = read_trail(tree, markup, linked, addresses)
+    if may_have_trail(markup, content):
+        content.trail = read_trail(tree, linked, addresses)
     if site.fields and (fields := read_fields(tree, walk.declarations, linked, site)):
         content.fields, content.locale = fields, read_locale(tree, meta_tags(walk.declarations), content.language)
     return content

@@ -10,14 +10,23 @@ from pipelines.extractors.html.visibility import class_matters
 
 # A span with text alone in it, and no attribute but a class. It stays if a stray "<" or "&" could join what follows.
 _SPAN = re.compile(r'<span(?<![<&]<span)(?: class="([\w -]*+)")?>([^<]*+)(?<!&)</span>')
+_BEYOND_NAMES = re.compile(r"[^\w\s.#,>-]|(?<![\w.#-])span", re.IGNORECASE)
 
 
-def without_plain_spans(markup: str) -> str:
+def without_plain_spans(markup: str, selectors: str = "") -> str:
+    """Those stay that the selectors could match or count."""
+    if _BEYOND_NAMES.search(selectors):
+        return markup
+    named = set(re.findall(r"\.([\w-]+)", selectors.lower()))
     pieces = _SPAN.split(markup)
     classes = pieces[1::3]
-    if telling := {names for names in set(classes) if names and class_matters(names)}:
+    if telling := {names for names in set(classes) if names and _tells(names, named)}:
         for n, names in enumerate(classes):
             if names in telling:
                 pieces[3 * n + 2] = f'<span class="{names}">{pieces[3 * n + 2]}</span>'
     del pieces[1::3]
     return "".join(pieces)
+
+
+def _tells(classes: str, named: set[str]) -> bool:
+    return class_matters(classes) or (bool(named) and not named.isdisjoint(classes.lower().split()))

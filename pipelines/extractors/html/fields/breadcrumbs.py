@@ -6,12 +6,14 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from catalog.content import Content
 from pipelines.extractors.blocks import clean
 from pipelines.extractors.html.addresses import Addresses
 from pipelines.extractors.html.fields.linked_data import LinkedData
 
 MAX_CRUMBS = 12
 MAX_NAME = 200
+TOP_BLOCKS = 200
 
 _NAMED = ", ".join(f"[{name}*=breadcrumb i]" for name in ("class", "id", "aria-label", "itemtype", "typeof"))
 _OTHERS = '[class*=crumbs i], [id*=crumbs i], [class*="-ariane" i], [aria-label*=ariane i]'
@@ -27,14 +29,16 @@ class _Crumb(NamedTuple):
     is_current: bool = False
 
 
-def may_have_trail(markup: str) -> bool:
-    """Most pages without one are spared the search of their tree."""
-    return "rumb" in markup or "riane" in markup
+def may_have_trail(markup: str, content: Content) -> bool:
+    """Most pages without one are spared the search of their tree. Rarer names are looked for where that is cheap."""
+    if "readcrumb" in markup or (content.language == "fr" and "riane" in markup):
+        return True
+    return "crumb" in " ".join({block.container for block in content.blocks[:TOP_BLOCKS]}).lower()
 
 
-def read_trail(tree: LexborHTMLParser, markup: str, linked: LinkedData, addresses: Addresses) -> list[str]:
+def read_trail(tree: LexborHTMLParser, linked: LinkedData, addresses: Addresses) -> list[str]:
     """The last name is empty if the trail stops short of the page."""
-    crumbs = (_declared(linked) if "BreadcrumbList" in markup else []) or _shown(tree)
+    crumbs = _declared(linked) or _shown(tree)
     here = addresses.resolve("")
     names: list[str] = []
     for place, crumb in enumerate(crumbs):
@@ -49,6 +53,8 @@ def read_trail(tree: LexborHTMLParser, markup: str, linked: LinkedData, addresse
 
 
 def _declared(linked: LinkedData) -> list[_Crumb]:
+    if not linked.mentions("BreadcrumbList"):
+        return []
     inside = [linked.resolved(thing.get("breadcrumb")) for thing in linked.subjects]
     for trail in (*linked.of_type("BreadcrumbList"), *inside):
         if isinstance(trail, dict) and isinstance(items := trail.get("itemListElement"), list):

@@ -38,6 +38,9 @@ class LinkedData:
                 return found
         return []
 
+    def mentions(self, word: str) -> bool:
+        return any(word in script for script in self._scripts)
+
     def of_type(self, name: str) -> list[Thing]:
         return [thing for thing in self._things if name in types_of(thing)]
 
@@ -87,11 +90,13 @@ class LinkedData:
         return {str(thing["@id"]): thing for thing in reversed(self._things) if "@id" in thing and len(thing) > 1}
 
     @functools.cached_property
-    def _things(self) -> list[Thing]:
+    def _scripts(self) -> list[str]:
         scripts = (node for node in self._declarations if node.tag == "script")
-        pending = [_parsed(node.text()) for node in scripts if "ld+json" in (node.attributes.get("type") or "").lower()]
-        things = []
-        pending.reverse()
+        return [node.text() for node in scripts if "ld+json" in (node.attributes.get("type") or "").lower()]
+
+    @functools.cached_property
+    def _things(self) -> list[Thing]:
+        pending, things = list(map(_parsed, reversed(self._scripts))), []
         while pending:
             if isinstance(value := pending.pop(), list):
                 pending += reversed(value)
