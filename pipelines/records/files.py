@@ -22,6 +22,8 @@ _OWN_COLUMNS = {*KEYS, _DELETE} - {"fields"}
 _YES = {"true", "yes", "y", "x", "1", "wahr", "ja", "vrai", "oui", "verdadero", "sí"}
 _NO = {"", "false", "no", "n", "0", "falsch", "nein", "faux", "non", "falso"}
 _IS_JSON = re.compile(r'\s*(?:\[\s*)?(?:\{\s*["\'}]|\]\s*$)')
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[Ee][+-]\d\d")
+_FORMULA_ERROR = re.compile(r"#(?:N/A|NV|[A-ZÄÖÜ¡¿/0]+[!?])|Err:\d{3}")
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 
 
@@ -33,7 +35,7 @@ def records_in(file: IO[bytes], *, delete: bool = False) -> Iterator[Given]:
         raise BadBatch("The file is a workbook or an archive. Save it as CSV, or unpack it.")
     text = decode(Source("", body, "")).lstrip("\ufeff").rstrip("\x1a")
     if not text.strip():
-        return iter(())
+        raise BadBatch("The file is empty. Check the export that made it.")
     return _json_records(text, delete) if _IS_JSON.match(text) else _table_records(text, delete)
 
 
@@ -90,8 +92,15 @@ def _table_records(text: str, delete: bool) -> Iterator[Given]:
             raise BadBatch(f'{place}: Its "{_DELETE}" should be yes, no or empty.')
         record: dict[str, object] = {name: cell for name, cell in cells.items() if name in _OWN_COLUMNS}
         record["roles"] = re.sub(r"[;\r\n]", ",", cells.get("roles", ""))
-        record["fields"] = {name: cell for name, cell in cells.items() if name and name not in _OWN_COLUMNS}
+        record["fields"] = {name: _value(cell) for name, cell in cells.items() if name and name not in _OWN_COLUMNS}
         yield Given(place, record, delete or mark in _YES, day_first)
+
+
+def _value(cell: str) -> str | float:
+    """A spreadsheet writes a long number with an exponent, and #DIV/0! where a formula has no value."""
+    if _EXPONENT.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    return "" if _FORMULA_ERROR.fullmatch(cell) else cell
 
 
 def _header(text: str) -> tuple[str, int, list[str]]:

@@ -80,6 +80,7 @@ def test_it_does_not_matter_how_the_file_was_saved(saved):
         (f"url,text,roles\n{URL},Secr", "Row 2: It ends before its roles"),
         (f"url,text,delete\n{URL},Hello,maybe", 'Row 2: Its "delete" should be yes, no or empty'),
         (f'{{"url": "{URL}", "text": "a"}}\n\n{{"url": "{URL}", "te', "Line 3: It is not JSON"),
+        ("\ufeff\r\n", "The file is empty"),
         (b"PK\x03\x04", "Save it as CSV"),
     ],
 )
@@ -117,6 +118,12 @@ def test_a_bad_record_is_refused_with_the_cause(change, message):
 def test_a_locale_settles_a_date():
     dates = [unpack(read(f"url,text,date\n{URL},Hi,01/02/2025", each)[0].content).date for each in ("en-GB", "en-US")]
     assert dates == ["2025-02-01", "2025-01-02"]
+
+
+def test_a_spreadsheets_exponents_and_errors_are_no_other_numbers():
+    cells = ["1,2095E+03", "#DIV/0!", "#N/A"]
+    records = read("url;text;price\n" + "".join(f"{URL}{n};Hi;{cell}\n" for n, cell in enumerate(cells)))
+    assert [unpack(each.content).fields for each in records] == [{".price": [1209.5]}, {}, {}]
 
 
 def test_an_anchor_or_a_parameter_tells_records_apart():
