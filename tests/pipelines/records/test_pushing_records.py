@@ -1,5 +1,7 @@
 """Records are searchable once pushed, and stay as they were pushed through all that happens to their site."""
 
+from types import SimpleNamespace
+
 import pytest
 import urllib3
 
@@ -80,6 +82,25 @@ def test_records_outlive_crawls_and_rollbacks(siteseek, crawled):
     crawled.crawl([])
     assert found(siteseek, "gate") == ["4", "5"] and live_generation(siteseek.engine, "main").records.pages == 3
     assert crawled.documents()
+
+
+@pytest.mark.parametrize("job", ["push", "rollback"])
+def test_a_revision_that_was_cut_off_is_completed(siteseek, crawled, monkeypatch, job):
+    def die(engine, index):
+        raise KeyboardInterrupt
+
+    engine, site = siteseek.engine, siteseek.config.site("main")
+    crawled.crawl(crawled.site.remove("/p11"))
+    jobs = {
+        "push": lambda: publish_pushed(engine, "main", site),
+        "rollback": lambda: catching_up.rollback(engine, "main", None, site),
+    }
+    store(siteseek, ticket("1"), ticket("2"))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(revisions, "indices", SimpleNamespace(refresh=die))  # once the documents are written
+        jobs[job]()
+    jobs[job]()
+    assert found(siteseek, "gate") == ["1", "2"] and len(crawled.documents()) == 14 + (job == "rollback")
 
 
 def test_a_record_stands_in_for_the_page_with_its_url(siteseek, crawled):

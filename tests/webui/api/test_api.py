@@ -103,9 +103,8 @@ def closed(schema):
 
 def test_the_openapi_document_describes_the_real_replies(client, owner, set_web):
     document = closed(client.get("/api/openapi.json").json)
-    routes = {
-        rule.rule for rule in client.application.url_map.iter_rules() if rule.endpoint.startswith(("api.", "writes."))
-    }
+    rules, areas = client.application.url_map.iter_rules(), ("api.", "writes.", "records.")
+    routes = {rule.rule.replace("<", "{").replace(">", "}") for rule in rules if rule.endpoint.startswith(areas)}
     assert set(document["paths"]) == routes
     statuses = set()
 

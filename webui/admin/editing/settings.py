@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from es_mappings.dashboards import PRODUCTS, saved_objects
 from sites.config import Config
+from sites.errors import ConfigError
 from sites.settings.base import Settings
 from sites.settings.search import SearchSettings
 from sites.site import Site
@@ -24,7 +25,9 @@ TABLES = {name: kind for name, info in Config.model_fields.items() if is_table(k
 def of_site(name: str) -> ResponseReturnValue:
     site = site_named(name)
     form = Form(Site, ("sites", name), Site.model_fields.keys() - SearchSettings.model_fields.keys())
-    if request.method == "POST" and form.save():
+    if request.method == "POST" and (draft := form.preview()):
+        form.attempt("start", lambda: _keep_a_start(site, draft.site(name)))
+    if request.method == "POST" and form.status == 200 and form.save():
         flash("Saved. Narrower roles and access apply now, as does the schedule, and the rest with the next crawl.")
         return see(".of_site", name=name)
     topics = [topic for topic in reversed(Site.__bases__) if issubclass(topic, Settings)]
@@ -68,6 +71,12 @@ def dashboards(product: str) -> ResponseReturnValue:
 @blueprint.app_template_global("admin_tables")
 def _tables() -> list[str]:
     return sorted(TABLES, key=lambda name: name != "web")
+
+
+def _keep_a_start(before: Site, after: Site) -> None:
+    """An emptied field would end the site's crawls in silence."""
+    if before.start and not after.start and not after.imported:
+        raise ConfigError("A URL or a folder is required. For pushed records alone, take start out of the file.")
 
 
 def _title(topic: type[Settings]) -> str:
