@@ -13,8 +13,10 @@ Listing = Literal[
     "augments",  # a form may start with one: gemacht
     "derivations",  # e>ion makes creation of create
     "endings",  # the commonest
+    "infixes",  # letters that a form may put between those of its root, as an Arabic plural does
     "irregular",  # leaf>leaves: forms that the dictionary gives to another lemma
     "joints",  # they stand between the parts of a compound
+    "other_roots",  # człowiek>ludz: how some forms of a lemma start
     "particles",  # short words that are written as one with the word before them, always or at times
     "prefixes",  # short words that are written as one with the next
     "suffixes",  # the pieces of what the stemmer takes off

@@ -65,8 +65,9 @@ def _study(corpus: Corpus, keys: list[Key]) -> dict[Key, Family]:
         word, analyzer = key
         own, stem = forms[key], stems[analyzer]
         alike = [each for each in likely[key] if each not in own and stem[each] & stem[word]]
-        if not languages.has_stemmer(analyzer) and len(word) > 4:
+        if not languages.has_stemmer(analyzer) and len(word) > 3:
             alike = [each for each in neighbours[key] if kinship.differ_in_ending(word, each, analyzer)]
+            alike = [each for each in alike if len(word) > 4 or not dictionary.is_word(each, analyzer)]
         strangers = [each for each in alike if kinship.are_strangers(word, each, analyzer)]
         kin = _folded(each for each in alike if each not in strangers and each not in own)
         prefixed = [each for each in neighbours[key] if not set(own).isdisjoint(kinship.unprefixed(each, analyzer))]
@@ -106,11 +107,15 @@ def _candidates(corpus: Corpus, roots: Mapping[Key, str]) -> tuple[dict[Key, lis
 
 def _lemmas(word: str, analyzer: str, neighbours: list[str]) -> frozenset[str]:
     """A word that was typed without its accents, or with ue for ü, is read as the site's words or lemmas spell it."""
-    folded = words.fold(word)
     unknown = [] if dictionary.is_word(word, analyzer) else neighbours
     written = {each for neighbour in unknown for each in kinship.lemmas(neighbour, analyzer)}
-    spelt = [each for each in written if folded in (words.fold(each), each.translate(_TWO_LETTERS))]
+    spelt = [each for each in written if words.fold(word) in (words.fold(each), each.translate(_TWO_LETTERS))]
     return frozenset().union(*(kinship.lemmas(each, analyzer) for each in (word, *spelt)))
+
+
+def _is_respelt(written: str, typed: str) -> bool:
+    """Straße for Strasse, and Müll for Muell. A vowel that only lacks its dots is often another word: Bar, Eisbär."""
+    return written.translate(_TWO_LETTERS) == typed.translate(_TWO_LETTERS)
 
 
 def _root(word: str, stems: frozenset[str]) -> str:
@@ -154,6 +159,7 @@ def _readings(compound: str, forms: list[str], analyzer: str) -> list[tuple[str,
     """A first part may lose its last vowel: Schule, Schulbus; skola, skolbuss."""
     heads = {form for form in forms if len(form) >= kinship.SHORTEST_PART}
     heads |= {form[:-1] for form in heads if len(form) > 4 and form[-1] in "ae" and compound.startswith(form[:-1])}
+    heads |= {each for head in heads for each in site_words.spelt_in(compound, head) if _is_respelt(each, head)}
     return kinship.other_parts(compound, frozenset(heads), analyzer)
 
 

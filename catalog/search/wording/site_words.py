@@ -17,7 +17,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 MAX_FOUND = 2000  # for one pattern
 _ROOT = 10  # letters; the engine refuses a pattern of more than 1,000 characters
-_ENDING = 12
+_ENDING, _SHORT = 12, 5
 _LAST_VOWELS = re.compile("(?<=.)[aeiouyаеиіоуыэюяє]+(?=[^aeiouyаеиіоуыэюяє]+[aeiouyаеиіоуыэюяє]*$)")
 _TWO_CONSONANTS = re.compile(".[aeiouyаеиіоуыэюяє]*.?")
 _DIGRAPHS = {"ss": "ß", "ae": "æäa", "oe": "œöøo", "ue": "üu", "th": "þ", "aa": "å"}  # a lemma may lack the umlaut
@@ -44,13 +44,21 @@ def look_up(corpus: Corpus, wanted: Mapping[Key, tuple[str, str | list[str]]]) -
 
 def starting_like(lemmas: Iterable[str], analyzer: str) -> str:
     """The pattern for their forms. The end of a word changes, and often the vowel before it: stół, stole; pies, psa."""
-    roots = []
+    roots, short = [], []
+    others = [pair.split(">") for pair in map(words.fold, languages.listed(analyzer, "other_roots"))]
+    infixes, prefixes = "".join(languages.listed(analyzer, "infixes")), languages.listed(analyzer, "prefixes")
     for lemma in sorted(map(words.fold, lemmas))[:3]:
         shortest = _TWO_CONSONANTS.match(lemma)
         root = lemma[: max(len(lemma) - 3, min(3, len(lemma) - 1), shortest.end() if shortest else 0)][:_ROOT]
         roots.append(".{0,2}".join(map(_however_accented, _LAST_VOWELS.split(root, 1))))
-    prefixes = "|".join([*languages.listed(analyzer, "prefixes"), *languages.listed(analyzer, "augments")])
-    return (f"({prefixes})?" if prefixes else "") + f"({'|'.join(dict.fromkeys(roots))}).{{0,{_ENDING}}}"
+        roots += [_however_accented(other) for its, other in others if its == lemma]
+        if infixes:
+            roots.append(f"[{infixes}]?".join(map(_however_accented, lemma[:3])))
+        elif 3 < len(lemma) <= _SHORT and not prefixes:  # little of it is sure to stay: ręka, ręce; stad, steden
+            short.append(f"|{_however_accented(lemma[:2])}.{{2,{len(lemma)}}}")
+    before = "|".join([*prefixes, *languages.listed(analyzer, "augments")])
+    start = (f"({before})?" if before else "") + f"({'|'.join(dict.fromkeys(roots))})"
+    return f"{start}.{{0,{_ENDING}}}{''.join(dict.fromkeys(short))}"
 
 
 def holding(lemmas: Iterable[str]) -> str:
@@ -59,6 +67,12 @@ def holding(lemmas: Iterable[str]) -> str:
     return f".*({'|'.join(map(_however_accented, sorted(roots)))}).*"
 
 
+def spelt_in(compound: str, part: str) -> list[str]:
+    """The stretches that may be this part with other accents, or with one letter for two."""
+    return [found[0] for found in re.finditer(_however_accented(words.fold(part)), compound)]
+
+
+@functools.lru_cache(maxsize=4096)
 def _however_accented(folded: str) -> str:
     def letters(text: str) -> str:
         return "".join(f"[{each}{_accented()[each]}]" if each in _accented() else each for each in text)

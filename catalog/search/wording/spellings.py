@@ -13,6 +13,7 @@ from catalog.search.scoring.matching import FIELDS, either, spelling_in
 
 MAX_TRIED = 64  # for one query
 MAX_LETTERS = 30
+POSTCODE = 8  # characters
 
 _DIGITS_BEGIN_OR_END = regex.compile(r"(?<=\p{L})(?=\d)|(?<=\d)(?=\p{L})")
 
@@ -30,6 +31,9 @@ def _cut(word: Word, analyzer: str) -> Iterator[Spelling]:
         return
     elif not word.joined.isalpha():
         yield words.parts(_DIGITS_BEGIN_OR_END.sub(" ", word.text))
+        if word.text.isalnum() and len(word.text) <= POSTCODE:  # SW1A 1AA
+            seams = (found.start() for found in _DIGITS_BEGIN_OR_END.finditer(word.text))
+            yield from (words.parts(f"{word.text[:cut]} {word.text[cut:]}") for cut in seams)
     elif len(word.parts) == 1:
         for whole in sorted(kinship.lemmas(word.joined, analyzer)):
             cuts = ((whole[:cut], whole[cut:]) for cut in range(2, len(whole) - 1))
@@ -63,7 +67,17 @@ def codes_of(run: Sequence[Word]) -> Iterator[tuple[Sequence[Word], str]]:
                 yield run[first:last], code
                 if code.startswith("0") and code.isdigit() and len(code) > 8:  # as it is dialled from abroad
                     yield run[first:last], code.lstrip("0")
+                yield from ((run[first:last], each) for each in _dialled_at_home(run[first], code))
         start = end
+
+
+def _dialled_at_home(first: Word, code: str) -> list[str]:
+    """Of a number that starts with + or 00 and a country's code, which has up to three digits."""
+    if not code.isdigit() or len(code) < 10 or not (first.required or code.startswith("00")):
+        return []
+    country = "".join(first.parts[:1]).removeprefix("00")
+    rests = [code.removeprefix("00")[cut:] for cut in ([len(country)] if 0 < len(country) <= 3 else (1, 2, 3))]
+    return [each for rest in rests for each in (rest, "0" + rest.removeprefix("0"))]
 
 
 def in_use(corpus: Corpus, spellings: Iterable[Spelling], along: Tallies | None = None) -> dict[Spelling, int]:
