@@ -13,6 +13,8 @@ from sites.site import Site
 from tests.support.members import PASSWORD
 from tests.support.web import Response, anchors, file, moved, page
 
+pytestmark = pytest.mark.slow
+
 LOGIN = {"fields": {"user": "crawler"}, "secrets": {"password": "TEST_PASSWORD"}}
 FIELDS = '<input name="user"><input type="password" name="password">'
 WELCOME = page("Welcome " + anchors("/a", "/b") + '<form method="post" action="/erase"><button>Erase</button></form>')
