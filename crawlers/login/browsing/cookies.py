@@ -1,10 +1,12 @@
 """Hand the cookies of the login's origins to the browser, and take them back. It never holds any others."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext
+from playwright.async_api import Error as BrowserError
 from scrapy import Request
 from scrapy.http import Response
 
@@ -13,7 +15,8 @@ from crawlers.fetching.credentials import Credentials, is_http_only
 
 async def hand_over(credentials: Credentials, context: BrowserContext) -> None:
     for cookie in _for_browser(credentials):
-        await context.add_cookies([cookie])
+        with contextlib.suppress(BrowserError):  # a browser would not have taken it from the site either
+            await context.add_cookies([cookie])
 
 
 def _for_browser(credentials: Credentials) -> Iterator[Any]:

@@ -10,6 +10,7 @@ from crawlers.login.browsing.screens import Control, Move, Player, Screen
 from sites.errors import SiteseekError
 from sites.settings.members import Login
 from sites.site import Site
+from tests.support.certificates import self_signed
 from tests.support.members import PASSWORD
 from tests.support.web import Response, anchors, file, moved, page
 
@@ -44,8 +45,10 @@ def site(web, monkeypatch):
     assert "/erase" not in web.paths() and not any(PASSWORD in path for path in web.paths())
 
 
-def attempt(web, **login):
-    steps = try_login(Site(start=[web.url], roles=["staff"], login={"url": web.url + "/", **LOGIN, **login}))
+def attempt(web, ca_file=None, **login):
+    steps = try_login(
+        Site(start=[web.url], roles=["staff"], ca_file=ca_file, login={"url": web.url + "/", **LOGIN, **login})
+    )
     assert "opens with the login, and not without" in steps[-1]
 
 
@@ -87,14 +90,16 @@ def test_saml_in_both_directions(site, new_web):
     attempt(site, origins=[provider.url])
 
 
-def test_the_browser_takes_over_after_a_plain_form_with_its_cookies(site, new_web):
-    provider = new_web(host="localhost")
+@pytest.mark.parametrize("cookie", ["flow=7", "__Host-flow=7; Secure; HttpOnly; Path=/"])
+def test_the_browser_takes_over_after_a_plain_form_with_its_cookies(site, new_web, tmp_path, cookie):
+    tls = self_signed(tmp_path)
+    provider = new_web(tls=tls) if "Secure" in cookie else new_web(host="localhost")
     site.denial = moved(provider.url + "/x", 302)
-    provider["/x"] = page(f'<form method="post" action="/y">{FIELDS}</form>', headers={"Set-Cookie": "flow=7"})
+    provider["/x"] = page(f'<form method="post" action="/y">{FIELDS}</form>', headers={"Set-Cookie": cookie})
     provider["/y"] = page('Stay signed in?<form method="post" action="/z"><button>No</button><button name="a">Yes')
     provider["/z"] = lambda seen: moved(f"{site.url}/back?{seen.headers['Cookie']}&{seen.body.decode()}", 303)
-    site["/back?flow=7&a="] = moved("/", 303, {"Set-Cookie": "sid=1"})
-    attempt(site, origins=[provider.url])
+    site[f"/back?{cookie.partition(';')[0]}&a="] = moved("/", 303, {"Set-Cookie": "sid=1"})
+    attempt(site, tmp_path / "certificate.pem", origins=[provider.url])
     assert provider.paths().count("/y") == 1
 
 
