@@ -68,16 +68,15 @@ def organisation(tmp_path_factory, module_engine):
 
 
 def assert_finds_just(tab, theirs):
-    search(tab, "relocation")
-    tab.wait_for_url("**q=relocation*")
+    with tab.expect_navigation():
+        search(tab, "relocation")
     expect(tab.get_by_role("heading", level=1)).to_contain_text(f"{len(theirs)} result")
     assert sorted(titles(tab).all_inner_texts()) == sorted(theirs)
     for title, word in WORDS.items():
         # A slip, so that the word is on the page only if a spelling, a suggestion or a result gives it.
         for address in (f"/search?q={word[:-2]}{word[-1]}", f"/api/suggest?q={word[:4]}"):
             reply = tab.evaluate("address => fetch(address).then((reply) => reply.text())", address)
-            assert title in theirs or word not in reply, address
-            assert title not in theirs or word in reply or "suggest" in address, address
+            assert (word in reply) == (title in theirs), address
 
 
 def test_a_stranger_a_member_of_staff_and_a_member_of_hr_each_find_just_what_is_theirs(organisation):
