@@ -7,7 +7,7 @@ import pytest
 
 from catalog.content import Block
 from catalog.engine import indices, reads
-from catalog.history.news import NewsItem, save_feed
+from catalog.history.news import Feed, NewsItem, save_feed
 from catalog.index import hidden, swap, withheld
 from catalog.index.door import visible_generations
 from catalog.index.lease import Lease
@@ -130,7 +130,9 @@ def test_a_page_is_hidden_before_it_is_indexed_and_in_the_news(zoo):
     new, feed = BASE + "okapi", BASE + "feed"
     zoo.tables["web"] = {"profiles": {"default": {"news": [feed]}}}
     zoo.save()
-    save_feed(zoo.engine, feed, [NewsItem(title="Okapi born", url=new), NewsItem(title="Tapir born", url=BASE + "t")])
+    save_feed(
+        zoo.engine, feed, Feed([NewsItem(title="Okapi born", url=new), NewsItem(title="Tapir born", url=BASE + "t")])
+    )
     assert hide(zoo.engine, zoo.config, [new])[0].pages == []
     publish(zoo.engine, "main", pages(zoo_page(new + "/", "Okapi", "okapi")))
     assert zoo.find("okapi") == [] and new + "/" not in zoo.urls()

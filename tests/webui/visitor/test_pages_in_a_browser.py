@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from catalog.history.news import NewsItem, save_feed
+from catalog.history.news import Feed, NewsItem, save_feed
 from tests.support.browser import serious_violations
 
 STATES = (
@@ -72,7 +72,7 @@ def test_markup_in_titles_addresses_text_and_queries_stays_inert(tab, server):
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
 def test_every_state_is_accessible_and_fits_the_window(tab, server, library, scheme, width):
     feed = f"{server.url}/no-feed"
-    save_feed(library, feed, [NewsItem(title="A cub is born", url="https://zoo.example/cub")])
+    save_feed(library, feed, Feed([NewsItem(title="A cub is born", url="https://zoo.example/cub")]))
     server.set_web(profiles={"default": {"news": feed}})
     tab.emulate_media(color_scheme=scheme)
     tab.set_viewport_size({"width": width, "height": 800})
