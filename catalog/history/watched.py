@@ -1,6 +1,7 @@
 """What each site's sitemaps and feeds said when they were last looked at."""
 
 import hashlib
+from datetime import datetime
 
 import msgspec
 
@@ -24,6 +25,7 @@ class Watch(msgspec.Struct):
     site: str
     looks: int = 0
     listings: dict[str, Seen] = {}  # by URL
+    refused: datetime | None = None  # when the site last refused a look's login
 
 
 class Entries(msgspec.Struct):

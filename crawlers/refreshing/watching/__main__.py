@@ -13,6 +13,7 @@ SITES_AT_ONCE = 4
 
 
 async def _look_at_all(worker: Worker) -> None:
+    from crawlers.login.failure import LoginFailed
     from crawlers.refreshing.watching.looking import Look, LookSpider
 
     config = load_config(Path(sys.argv[1]))
@@ -22,10 +23,15 @@ async def _look_at_all(worker: Worker) -> None:
         async with turns:
             try:
                 look = await asyncio.to_thread(Look, engine, config, name)
+                if await asyncio.to_thread(look.would_be_refused):
+                    return
                 await worker.crawl(LookSpider, look)
                 remarks = await asyncio.to_thread(look.conclude)
             except SiteseekError as error:
                 remarks = [f"Its sitemaps and feeds were not looked at. {error}"]
+                if isinstance(error, LoginFailed) and not error.passing:
+                    await asyncio.to_thread(look.note_refusal)
+                    remarks.append("To spare the account, the next look waits for a crawl that succeeds.")
         for remark in remarks:
             print(f"{name}: {remark}", flush=True)
 

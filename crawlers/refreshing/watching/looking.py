@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from datetime import UTC, datetime
 
 from scrapy import Request
 
 from catalog.engine.client import Engine
 from catalog.history import watched
+from catalog.history.runs import latest_runs
 from catalog.history.watched import Entries, Seen
 from catalog.index.store import Record
 from crawlers.refreshing.asking import offer
@@ -36,6 +38,19 @@ class Look(Errand):
         self._pages: dict[str, None] = {}
         self._remarks: list[str] = []
 
+    def would_be_refused(self) -> bool:
+        """A wrong password that is tried every few minutes locks the account."""
+        if not (refused := self.watch.refused) or not self.site.login:
+            return False
+        run = latest_runs(self.engine, [self.run.site], ended=True, kind="crawl").get(self.run.site)
+        return not (run and run.succeeded and run.ended and run.ended > refused)
+
+    def note_refusal(self) -> None:
+        """Nothing else of this look is saved."""
+        watch = watched.watch_of(self.engine, self.run.site)
+        watch.refused = datetime.now(UTC)
+        watched.save(self.engine, watch, {})
+
     async def take_in(self, url: str, reply: Reply) -> None:
         seen = self.watch.listings[url]
         seen.quiet += 1
@@ -57,6 +72,7 @@ class Look(Errand):
         """Returns what the owner should hear."""
         if count := offer(self.engine, self.run.site, self.scope, self._pages):
             self._remarks.append(f"Refreshing what its sitemaps and feeds say has changed ({count:,}).")
+        self.watch.refused = None
         watched.save(self.engine, self.watch, self._entries)
         return self._remarks
 

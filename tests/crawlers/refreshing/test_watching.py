@@ -1,5 +1,6 @@
 """Sitemaps and feeds tell of changes between crawls."""
 
+import contextlib
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from catalog.history.watched import Entries, Watch
 from catalog.index.store import Record
 from crawlers.refreshing.watching.changes import MAX_CHANGES, compare
 from crawlers.refreshing.watching.turns import BYTES_PER_LOOK, LONGEST_WAIT, MAX_REQUESTS, Turns
+from tests.support.members import PASSWORD, MembersSite
 from tests.support.pages import prose
 from tests.support.supervised import Up, eventually
 from tests.support.web import Response, file, page
@@ -109,3 +111,20 @@ def test_many_feeds_and_a_large_sitemap_cost_the_site_little():
     late = [url for urls in looks[-LONGEST_WAIT:] for url in urls]
     assert late.count("/large") == LONGEST_WAIT // 4
     assert all(late.count(f"/tag/{number}") == 1 for number in range(30))
+
+
+def test_a_refused_login_is_not_tried_again_until_a_crawl_succeeds(siteseek):
+    with contextlib.closing(MembersSite()) as web:
+        web["/"], web["/sitemap.xml"] = page(prose(1)), sitemap(web, {"/": ""})
+        siteseek.env["TEST_PASSWORD"] = PASSWORD
+        siteseek.site(web, **web.settings)
+        siteseek.crawl()
+
+        web.accepts = False
+        assert "To spare the account" in look(siteseek, web)[1] and web.paths().count("/session") == 1
+        assert look(siteseek, web) == (set(), "") and not web.seen
+
+        web.accepts = True
+        siteseek.crawl()
+        web["/sitemap.xml"] = sitemap(web, {"/": "", "/new": ""})
+        assert look(siteseek, web)[0] == {"/new"}
