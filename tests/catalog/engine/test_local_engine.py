@@ -23,6 +23,8 @@ from sites.errors import ConfigError, SiteseekError
 from sites.settings.engine import EngineSettings
 from tests.support.supervised import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder():

@@ -28,6 +28,8 @@ from tests.support.installation import Installation
 from tests.support.supervised import Up, eventually, unused_port
 from tests.support.web import Response
 
+pytestmark = pytest.mark.slow
+
 HEAP = "512m"
 
 

@@ -5,6 +5,8 @@ import json
 import subprocess
 import threading
 
+import pytest
+
 from catalog.engine import bulk, indices, reads
 from catalog.index.generations import generations_of, live_generation
 from tests.conftest import scratch_engine
@@ -12,6 +14,8 @@ from tests.support.cluster import two_nodes
 from tests.support.installation import Installation
 from tests.support.supervised import PATIENCE_SECONDS, eventually
 from webui import create_app
+
+pytestmark = pytest.mark.slow
 
 PAGES = 300
 
