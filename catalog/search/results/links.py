@@ -12,6 +12,7 @@ from urllib.parse import quote
 import regex
 
 from catalog.language import words
+from catalog.search.results.pieces import pieces_of
 from sites.urls.routes import link_to
 
 NEAR = 300  # characters after an anchor, or the page's top, that are in view with it
@@ -60,14 +61,15 @@ def heading_link(page: Mapping[str, Any], lines: Sequence[str], place: Place) ->
 
 def passage_link(page: Mapping[str, Any], place: Place, passage: str, at: int) -> str:
     """To the character `at` of a passage, which is all or part of the place's line."""
-    line = place.line
-    lines = "\n".join(filter(None, (page["text"], page.get("comments")))).split("\n", line + 2)
-    at += lines[line].find(passage)
-    before = " ".join([*lines[:line], ""])
-    in_view = place.has_anchor and at < NEAR if place.anchor else len(before) + at < NEAR
+    text = "\n".join(filter(None, (page["text"], page.get("comments"))))
+    pieces = pieces_of(text)
+    start = pieces.start_of(place.line)
+    lines = text[start : pieces.start_of(place.line + 2)].split("\n")[:2]
+    at += lines[0].find(passage)
+    in_view = place.has_anchor and at < NEAR if place.anchor else start + at < NEAR
     if in_view or not _may_name_words(page):
         return _link(page["url"], place.anchor)
-    return _link(page["url"], place.anchor, _fragment(lines[line : line + 2], at, before))
+    return _link(page["url"], place.anchor, _fragment(lines, at, text[:start].replace("\n", " ")))
 
 
 def _may_name_words(page: Mapping[str, Any]) -> bool:

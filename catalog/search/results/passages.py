@@ -4,9 +4,9 @@ The whole text is only ever scanned as bytes, which is quick. That gives each pa
 most that it could score, and words are told apart only in the few passages that could win.
 """
 
+import heapq
 import itertools
-from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import msgspec
 
@@ -16,6 +16,8 @@ from catalog.search.results.pieces import MAX_PASSAGE, Pieces, pieces_of
 SHORT = 60  # a line this short names something, or is a scrap of a list
 CLOSE = 120  # characters within which words belong together
 TRIES, DESPERATE_TRIES = 8, 300
+SURE_WORTH, MOST_WORTH = 0.7, 1.3  # the range of `_worth`
+MAX_RIVALS = 100  # lines that are quicker to look at than the whole text
 # The hits of one search share these equally. A query of a few words seldom reaches them.
 MAX_SIGHTINGS = 20_000  # lines that are looked at, each counted for every term in it
 MAX_SCANNED = 60_000_000  # bytes that are searched for one term after another
@@ -35,16 +37,15 @@ def best_passage(text: str, title: str, named_lines: Container[int], marker: Mar
     """`named_lines` are those at which an anchor, a heading or a definition starts."""
     pieces = pieces_of(text)
     ceilings = _ceilings(pieces, marker.needles, marker.hits)
-    worth = {place: _worth(pieces[place], title, pieces.lines[place] in named_lines) for place in ceilings}
     best, best_score, room = None, 0.0, MAX_MARKING / marker.hits
-    for tried, place in enumerate(sorted(ceilings, key=lambda place: (-ceilings[place] * worth[place], place))):
-        if best_score >= ceilings[place] * worth[place] - 1e-9 or tried >= (TRIES if best else DESPERATE_TRIES):
+    for tried, (place, worth) in enumerate(_likeliest_first(pieces, ceilings, title, named_lines)):
+        if best_score >= ceilings[place] * worth - 1e-9 or tried >= (TRIES if best else DESPERATE_TRIES):
             break
         if room <= (0 if best else -2 * MAX_PASSAGE):
             break
         marks = marker.marks(pieces[place])
         room -= len(pieces[place]) + MARK_COST * len(marks)
-        if (score := densest(marks)[0] * worth[place]) > best_score:
+        if (score := densest(marks)[0] * worth) > best_score:
             following = [pieces[each] for each in range(place + 1, min(place + 6, len(pieces.lines)))]
             best, best_score = Passage(pieces.lines[place], pieces[place], marks, following), score
     return best
@@ -75,32 +76,58 @@ def _worth(piece: str, title: str, named: bool) -> float:
     return 1 if piece.endswith((".", "。")) else 0.9 if len(piece) > SHORT else 0.85
 
 
+def _likeliest_first(
+    pieces: Pieces, ceilings: dict[int, float], title: str, named_lines: Container[int]
+) -> Iterator[tuple[int, float]]:
+    """Places with their worth, which is worked out only for those that come near the top."""
+    lines = pieces.lines
+    queue = [(-most * (MOST_WORTH if lines[at] in named_lines else 1), at, 0.0) for at, most in ceilings.items()]
+    heapq.heapify(queue)
+    while queue:
+        _, place, worth = heapq.heappop(queue)
+        if worth:
+            yield place, worth
+        else:
+            worth = _worth(pieces[place], title, lines[place] in named_lines)
+            heapq.heappush(queue, (-ceilings[place] * worth, place, worth))
+
+
 def _ceilings(pieces: Pieces, needles: Sequence[Needle], hits: int) -> dict[int, float]:
-    """For each line that may hold a term, about the most that it could score.
+    """For each line that may hold a term and may win, about the most that it could score.
 
     Of many terms, a common one counts only in its first lines, and the lightest only if the others are absent.
     """
-    by_term: dict[int, dict[int, float]] = defaultdict(dict)
     room, scans = MAX_SIGHTINGS // hits, max(MIN_SCANS, MAX_SCANNED // hits // (len(pieces.text) + 1))
     # The lines with a word's root are those with most of its forms too.
     roots = {needle.term: needle.root for needle in needles if needle.root}
     needles = [each for each in needles if not (each.members and each.letters.startswith(roots.get(each.term, " ")))]
-    for scanned, needle in enumerate(needles):
-        if scanned >= (scans if any(by_term.values()) else max(scans, DESPERATE_SCANS)):
-            break
-        found, most = by_term[needle.term], max(2, room // (min(len(needles), scans) - scanned % scans))
-        whole, spaced = needle.letters.encode(), " ".join(needle.parts).replace(".", "").encode()
-        alone = b" %b " % spaced
-        for key in {needle.root.encode() or whole, spaced if len(needle.parts) > 1 else b""} - {b""}:
-            for place in itertools.islice(pieces.holding(key, unspaced=needle.is_code), most):
-                room -= 1
-                if found.get(place, 0) < needle.weight:
-                    found[place] = max(found.get(place, 0), needle.weight * _share(pieces.opened(place), alone, key))
-    ceilings: dict[int, float] = defaultdict(float)
-    for found in by_term.values():
+    unread = {needle.term: needle.weight for needle in reversed(needles)}
+    ceilings: dict[int, float] = {}
+    for term, its_needles in itertools.groupby(enumerate(needles), lambda each: each[1].term):
+        found: dict[int, float] = {}
+        rivals = _rivals(ceilings, sum(unread.values()))
+        for scanned, needle in its_needles:
+            if scanned >= (scans if ceilings or found else max(scans, DESPERATE_SCANS)):
+                break
+            most = max(2, room // (min(len(needles), scans) - scanned % scans))
+            whole, spaced = needle.letters.encode(), " ".join(needle.parts).replace(".", "").encode()
+            alone = b" %b " % spaced
+            for key in {needle.root.encode() or whole, spaced if len(needle.parts) > 1 else b""} - {b""}:
+                for place in itertools.islice(pieces.holding(key, rivals, unspaced=needle.is_code), most):
+                    room -= 1
+                    if (before := found.get(place, 0)) < needle.weight:
+                        found[place] = max(before, needle.weight * _share(pieces.opened(place), alone, key))
+        del unread[term]
         for place, weight in found.items():
-            ceilings[place] += weight
+            ceilings[place] = ceilings.get(place, 0) + weight
     return ceilings
+
+
+def _rivals(ceilings: dict[int, float], unread: float) -> list[int] | None:
+    """The only places that the terms still to be read can make the best, once that is sure and they are few."""
+    least = max(ceilings.values(), default=0) * SURE_WORTH / MOST_WORTH - unread
+    rivals = [place for place, ceiling in ceilings.items() if ceiling >= least] if least > 0 else []
+    return rivals if 0 < len(rivals) <= MAX_RIVALS else None
 
 
 def _share(line: bytes, alone: bytes, key: bytes) -> float:

@@ -28,12 +28,12 @@ class Pieces:
 
     def __init__(self, text: str) -> None:
         self.text, pieces = text, text.split("\n")
+        self._line_starts = self._starts = _starts(pieces)
         self.lines: Sequence[int] = range(len(pieces))  # the line of the text that each is in
         if max(map(len, pieces)) > MAX_PASSAGE:
             cut = [(line, piece) for line, whole in enumerate(pieces) for piece in _cut(whole)]
             self.lines, pieces = array("I", (line for line, _ in cut)), [piece for _, piece in cut]
-            self.text = "\n".join(pieces)
-        self._starts = _starts(pieces)
+            self.text, self._starts = "\n".join(pieces), _starts(pieces)
         folded = _fold(self.text)
         self._closed_up, self._opened = folded.translate(None, _PUNCTUATION), folded.translate(_TO_SPACES)
         self._closed_starts, self._opened_starts = (_starts(each.split(b"\n")) for each in (self._closed_up, folded))
@@ -43,17 +43,24 @@ class Pieces:
     def __getitem__(self, place: int) -> str:
         return self.text[self._starts[place] : self._starts[place + 1] - 1]
 
+    def start_of(self, line: int) -> int:
+        """In the text as it was given. Past its last line, that is past its end."""
+        return self._line_starts[min(line, len(self._line_starts) - 1)]
+
     def opened(self, place: int) -> bytes:
         """Folded, with spaces for its punctuation and around it."""
         return b" %b " % self._opened[self._opened_starts[place] : self._opened_starts[place + 1] - 1]
 
-    def holding(self, key: bytes, *, unspaced: bool) -> Iterator[int]:
+    def holding(self, key: bytes, among: Sequence[int] | None, *, unspaced: bool) -> Iterator[int]:
         """The places of those that have these folded letters, whatever punctuation stands between them."""
         text, starts = self._closed_up, self._closed_starts
         if unspaced:
             if key not in (text := text.replace(b" ", b"")):
                 return
             starts = _starts(text.split(b"\n"))
+        if among:
+            yield from (place for place in among if text.find(key, starts[place], starts[place + 1]) >= 0)
+            return
         following = 0
         while (found := text.find(key, starts[following])) >= 0:
             following = bisect.bisect(starts, found, following)

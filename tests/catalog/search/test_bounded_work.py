@@ -65,8 +65,8 @@ def work(monkeypatch):
         counted["marks"] += len(found)
         return found
 
-    def counting_lines(self, key, unspaced):
-        for line in lines_with(self, key, unspaced=unspaced):
+    def counting_lines(self, key, among, unspaced):
+        for line in lines_with(self, key, among, unspaced=unspaced):
             counted["lines"] += 1
             yield line
 
