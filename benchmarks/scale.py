@@ -1,13 +1,12 @@
-"""Time, memory and search latency as a generated site grows: python -m benchmarks.scale [SMALL LARGE]
+"""Time and memory as a generated site grows: python -m benchmarks.scale [SMALL LARGE]
 
-Each size is crawled, searched, edited in 1% of its pages, and crawled again. Memory is the peak resident size of the
+Each size is crawled, edited in 1% of its pages, and crawled again. Memory is the peak resident size of the
 command's own process in each phase; the reading processes are listed apart, since their size is fixed.
 """
 
 import argparse
 import contextlib
 import json
-import statistics
 import subprocess
 import tempfile
 import time
@@ -22,9 +21,6 @@ from catalog.engine.client import EngineError
 from catalog.index.generations import live_generation
 from catalog.index.store import Store
 from tests.support.installation import Installation
-from webui import create_app
-
-SEARCHES, WARM_UP = 600, 200
 
 
 def watched_crawl(siteseek: Installation, sweep: int) -> dict[str, float]:
@@ -50,15 +46,6 @@ def phase_of(siteseek: Installation, sweep: int) -> str:
     return "crawler"
 
 
-def search_times(siteseek: Installation, pages: int) -> list[float]:
-    client, times = create_app(siteseek.path).test_client(), []
-    for query in generated_site.queries(pages, SEARCHES):
-        began = time.perf_counter()
-        assert client.get("/api/search", query_string={"q": query}).json["hits"]
-        times.append(1000 * (time.perf_counter() - began))
-    return times[WARM_UP:]
-
-
 def megabytes(siteseek: Installation, index: str) -> float:
     siteseek.engine.request("POST", f"/{index}/_flush", timeout=600)
     stats = siteseek.engine.request("GET", f"/{index}/_stats/store")
@@ -68,14 +55,12 @@ def megabytes(siteseek: Installation, index: str) -> float:
 def measure(pages: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, served(root := Path(folder)) as base, installation() as siteseek:
         generated_site.write_site(root, pages)
-        siteseek.tables["insight"] = {"query_log": False}
         siteseek.site(base + "/")
         first = watched_crawl(siteseek, 1)
         sizes = {
             "store MB": megabytes(siteseek, Store(siteseek.engine, "main").index),
             "generation MB": megabytes(siteseek, live_generation(siteseek.engine, "main").index),
         }
-        times = search_times(siteseek, pages)
         generated_site.edit_site(root, pages, 0.01)
         again = watched_crawl(siteseek, 2)
     return {
@@ -83,8 +68,6 @@ def measure(pages: int) -> dict[str, float]:
         "ms per page": 1000 * first["seconds"] / first["pages"],
         **{name: first[name] for name in ("crawler MB", "publisher MB", "readers MB")},
         **sizes,
-        "search median ms": statistics.median(times),
-        "search 95th ms": statistics.quantiles(times, n=20)[-1],
         "recrawl ms per page": 1000 * again["seconds"] / again["pages"],
         **{f"recrawl {name}": again[name] for name in ("crawler MB", "publisher MB")},
         "recrawl % written": 100 * again["written"] / again["pages"],

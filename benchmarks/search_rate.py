@@ -7,34 +7,25 @@ gets a query twice, so none is answered from kept results.
 
 import argparse
 import contextlib
-import functools
 import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from urllib.parse import urlencode
 
 from benchmarks.harness import NOT_PAGES, SITES, installation, served
 from benchmarks.search_latency import drawn_queries
-from benchmarks.search_under_load import SCRIPT, under_load
+from benchmarks.search_under_load import QUERIES, Load
 from catalog.index.generations import live_generation
 from tests.support.supervised import Background
 
-QUERIES, WARM_ROUNDS = 50_000, 2
+WARM_ROUNDS = 2
 
 
 def compare(urls: Mapping[str, str], queries: Sequence[str], connections: int, rounds: int, seconds: int) -> None:
-    asked, rows = dict.fromkeys(urls, 0), {name: [] for name in urls}
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / "wrk.lua").write_text(SCRIPT)
-        for name in [*urls] * (WARM_ROUNDS + rounds):
-            paths = (f"/api/search?{urlencode({'q': query})}\n" for query in queries[asked[name] :])
-            (folder / "paths").write_text("".join(paths))
-            rows[name].append(under_load(urls[name], folder, connections, functools.partial(time.sleep, seconds)))
-            asked[name] += int(rows[name][-1]["requests"]) + connections + 1
-            assert asked[name] < len(queries), "The queries have run out. Ask for fewer seconds."
+    loads, rows = {name: Load(url, queries, connections) for name, url in urls.items()}, {name: [] for name in urls}
+    for name in [*urls] * (WARM_ROUNDS + rounds):
+        rows[name].append(loads[name].during(lambda: time.sleep(seconds)))
     rates = []
     for name in urls:
         measured = rows[name][WARM_ROUNDS:]
@@ -66,7 +57,7 @@ def main() -> None:
             server = stack.enter_context(Background(siteseek, "serve", "--port", "0"))
             urls[name] = server.wait_for(r"http://[\d.:]+")[0]
         queries = drawn_queries(siteseek.engine, live_generation(siteseek.engine, "main").index, QUERIES)
-        compare(urls, list(dict.fromkeys(queries)), args.connections, args.rounds, args.seconds)
+        compare(urls, queries, args.connections, args.rounds, args.seconds)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,9 @@ import json
 import os
 import signal
 import subprocess
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -20,6 +21,7 @@ from benchmarks.search_latency import drawn_queries
 from catalog.index.generations import live_generation
 from tests.support.supervised import Background
 
+QUERIES = 50_000
 SCRIPT = """
 local paths, at = {}, 0
 for line in io.lines(os.getenv("PATHS")) do table.insert(paths, line) end
@@ -36,14 +38,27 @@ end
 """
 
 
-def under_load(url: str, folder: Path, connections: int, meanwhile: Callable[[], None]) -> dict[str, float]:
-    command = ["wrk", "-t1", f"-c{connections}", "-d1h", "--timeout", "30s", "-s", folder / "wrk.lua", url]
-    with subprocess.Popen(command, env={**os.environ, "PATHS": str(folder / "paths")}, stdout=subprocess.PIPE) as wrk:
-        try:
-            meanwhile()
-        finally:
-            wrk.send_signal(signal.SIGINT)
-        return json.loads(wrk.communicate()[0].splitlines()[-1])
+class Load:
+    """wrk against one server. It asks no query twice, so none is answered from kept results."""
+
+    def __init__(self, url: str, queries: Sequence[str], connections: int) -> None:
+        self.url, self._connections = url, connections
+        self._paths = [f"/api/search?{urlencode({'q': query, 'site': 'main'})}\n" for query in dict.fromkeys(queries)]
+
+    def during(self, meanwhile: Callable[[], object]) -> dict[str, float]:
+        with tempfile.TemporaryDirectory() as folder:
+            (script := Path(folder, "wrk.lua")).write_text(SCRIPT)
+            (paths := Path(folder, "paths")).write_text("".join(self._paths))
+            command = ["wrk", "-t1", f"-c{self._connections}", "-d1h", "--timeout", "30s", "-s", script, self.url]
+            with subprocess.Popen(command, env={**os.environ, "PATHS": str(paths)}, stdout=subprocess.PIPE) as wrk:
+                try:
+                    meanwhile()
+                finally:
+                    wrk.send_signal(signal.SIGINT)
+                row = json.loads(wrk.communicate()[0].splitlines()[-1])
+        del self._paths[: row["requests"] + self._connections + 1]
+        assert self._paths, "The queries have run out. Ask for fewer seconds."
+        return row
 
 
 def main() -> None:
@@ -56,10 +71,7 @@ def main() -> None:
         for name in ("main", "other"):
             siteseek.site([f"{base}/{site}/index.html" for site in SITES], name, deny=[NOT_PAGES])
         siteseek.crawl()
-        queries = drawn_queries(siteseek.engine, live_generation(siteseek.engine, "main").index)
-        paths = (f"/api/search?{urlencode({'q': query, 'site': 'main'})}\n" for query in queries)
-        (siteseek.folder / "paths").write_text("".join(paths))
-        (siteseek.folder / "wrk.lua").write_text(SCRIPT)
+        queries = drawn_queries(siteseek.engine, live_generation(siteseek.engine, "main").index, QUERIES)
 
         def rest() -> None:
             time.sleep(args.seconds)
@@ -68,8 +80,8 @@ def main() -> None:
             assert siteseek.crawl("--no-wait", name="other")["state"] == "published"
 
         with Background(siteseek, "serve", "--port", "0") as server:
-            url = server.wait_for(r"http://[\d.:]+")[0]
-            rows = [under_load(url, siteseek.folder, args.connections, each) for each in (rest, rest, crawl)]
+            load = Load(server.wait_for(r"http://[\d.:]+")[0], queries, args.connections)
+            rows = [load.during(each) for each in (rest, rest, crawl)]
     _, alone, beside = rows
     for label, row in (("alone", alone), ("during a crawl", beside)):
         print(
