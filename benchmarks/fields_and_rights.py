@@ -51,7 +51,6 @@ def crawled(siteseek: Installation, folder: Path, **keys: object) -> None:
     siteseek.tables |= {"ranking": {"meaning": False}, "insight": {"query_log": False}}
     siteseek.site([str(folder)], base_url="https://example.org/", allow=r"\.html$", **keys)
     assert siteseek.crawl()["state"] == "published"
-    harness.wait_for_merges(siteseek.engine)
 
 
 def main(site: Path) -> bool:

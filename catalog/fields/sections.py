@@ -29,6 +29,8 @@ _SAYS_NOTHING = regex.compile(
 def section_keys(site: str, url: str, language: str, trail: Sequence[str]) -> list[str]:
     """`trail` ends with the page's own crumb, which may be empty."""
     *folders, last = unquote(urlsplit(url).path).split("/")
+    if private := [place for place, step in enumerate(folders) if step.startswith("_")]:  # such as /_modules/
+        folders, last = folders[: private[0]], "."
     if _OWN_PAGE.fullmatch(last) and folders:
         last = folders.pop()
     elif "." in (last := _EXTENSION.sub("", last)):

@@ -82,7 +82,8 @@ class _Search:
         ranking: RankingSettings | None,
     ) -> None:
         self.corpus, self.sites, self.request, self.ranking = corpus, sites, request, ranking
-        self.schema, self.facets, self.order = schema, Facets(schema, request.chosen), schema.order(request.sort)
+        self.schema, self.order = schema, schema.order(request.sort)
+        self.facets = Facets(schema, request.chosen, corpus.generations)
         self._questions: list[Question] = []
 
     def answer(self, parsed: Parsed, tree: Node) -> Results:

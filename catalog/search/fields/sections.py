@@ -122,11 +122,11 @@ def _folder_names(corpus: Corpus, site: str, folders: list[Steps], crumbs: list[
 
 def _own_name(page: Mapping[str, Any]) -> str:
     """A heading counts if the title agrees with it. That of a server's list of files names the path."""
-    headings = [heading for heading in page.get("headings", [])[:1] if heading in page["title"] and "/" not in heading]
+    headings = [heading for heading in page.get("headings", [])[:1] if heading in page["title"] and " /" not in heading]
     return next((name for name in (*page.get("trail", [])[-1:], *headings) if 0 < len(name) <= MAX_TITLE), "")
 
 
 def _readable(folder: str) -> str:
     name = " ".join(regex.split("[-_ +]+", folder)).strip()
-    is_short_form = regex.fullmatch(r"[a-z]{2}|[b-df-hj-np-tv-xz]{3,4}|api|faq", name)
-    return name.upper() if is_short_form else name[:1].upper() + name[1:]
+    name = regex.sub(r"^[a-z]{2}$|\b(?:[b-df-hj-np-tv-xz]{3,4}|api|faq)\b", lambda short: short[0].upper(), name)
+    return name[:1].upper() + name[1:]

@@ -1,6 +1,6 @@
 """Counts by site, type, language, year and each field, and the visitor's choice among them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from catalog.search.corpus import Query
@@ -27,13 +27,15 @@ _BUILT_IN = {
 class Facets:
     """Raises BadSearch if a choice names no field, or no value of one."""
 
-    def __init__(self, schema: Schema, chosen: Mapping[str, list[str]]) -> None:
+    def __init__(self, schema: Schema, chosen: Mapping[str, list[str]], sites: Collection[str]) -> None:
         self._countings = _BUILT_IN | schema.countings
         self._choices = {
             name: {"terms": {name: values}} if name in _BUILT_IN else schema.choice(name, values)
             for name, values in chosen.items()
             if values
         }
+        # Each page has one type, so the count of a lone site costs the engine nothing.
+        self._lone_site = next(iter(sites)) if len(sites) == 1 and not {"site", "type"} & set(self._choices) else ""
 
     def choice(self, besides: str = "") -> Query:
         return {"bool": {"filter": [query for name, query in self._choices.items() if name != besides]}}
@@ -45,6 +47,8 @@ class Facets:
         """
         works = {"aggs": WORKS} if by_work else {}
         counts = {_key(name): each.aggregation | works for name, each in self._countings.items() if each}
+        if self._lone_site and not by_work:
+            del counts[_key("site")]
         if not self._choices:
             return {"aggs": counts}
         aggs = {
@@ -62,12 +66,14 @@ class Facets:
     def read(self, aggregations: dict[str, Any]) -> dict[str, list[FacetValue]]:
         facets, found = self.none(), aggregations | aggregations.get(_UNCHOSEN, {})
         for name, counting in self._countings.items():
-            if counting:
-                buckets = found[key := _key(name)].get(key, found[key])["buckets"]
+            if counting and (key := _key(name)) in found:
+                buckets = found[key].get(key, found[key])["buckets"]
                 counts = {
                     each["key"]: each["works"]["value"] if "works" in each else each["doc_count"] for each in buckets
                 }
                 facets[name] = counting.read(counts)
+        if _key("site") not in found and (pages := sum(each.count for each in facets["type"])):
+            facets["site"] = [FacetValue(self._lone_site, pages)]
         return facets
 
 

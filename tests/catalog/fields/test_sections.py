@@ -3,6 +3,7 @@ import pytest
 
 from catalog.content import Block
 from catalog.index.withheld import Withheld
+from catalog.search.model import FacetValue
 from tests.support.searching import Library, page
 
 
@@ -23,8 +24,8 @@ def test_folders_are_named_by_their_own_page_or_made_readable(engine):
     pages = [at("hr/", heading="People and pay"), at("hr/leave.pdf"), at("hr/2024/pay.html"), at("it/vpn"), at("it")]
     pages += [at("press-releases/one/"), at("about/"), at("tag/birds/"), at("wp-content/uploads/2024/a.pdf")]
     pages[-2].kind = "listing"
-    library = Library(engine, zoo=pages)
-    assert sections(library) == {"People and pay": 3, "IT": 2, "Press releases": 1}
+    library = Library(engine, zoo=[*pages, at("_modules/zoo/code.html"), at("c-api/a")])
+    assert sections(library) == {"People and pay": 3, "IT": 2, "Press releases": 1, "C API": 1}
     assert library.found("section:hr quokka") == library.found('section:"people and pay"')
     assert library.found("section:it") == {"it", "it/vpn"}
 
@@ -66,3 +67,9 @@ def test_the_owner_can_replace_the_sections_or_turn_them_off(engine, declared, e
 def test_a_section_that_does_not_exist_is_text(engine):
     library = Library(engine, zoo=[page("law", "See section 12."), at("news/a")])
     assert library.found("section:12") == {"law"}
+
+
+def test_a_lone_site_is_counted_under_any_choice(engine):
+    library = Library(engine, zoo=[at("news/a"), at("news/b.pdf", kind="pdf"), at("shop/c")])
+    for chosen, count in (({}, 3), ({"section": ["News"]}, 2), ({"type": ["pdf"]}, 1)):
+        assert library.search("quokka", chosen=chosen).facets["site"] == [FacetValue("zoo", count)]
