@@ -95,8 +95,8 @@ def code_in(word: Word) -> Query:
     return either([{"terms": {field: word.codes}} for field in ("codes", *FIELDS)])
 
 
-def spelling_in(field: str, spelling: Spelling, boost: float = 1) -> Query:
-    return _phrase(field, spelling, boost)
+def spelling_in(field: str, spelling: Spelling) -> Query:
+    return _phrase(field, spelling)
 
 
 def _written_out(word: Word) -> list[str]:
@@ -128,7 +128,8 @@ def word_in(field: str, word: Word, boost: float = 1) -> Query:
             ways.append(_phrase(field, parts, boost * (PARTS_SHARE if joined and "." not in word.text else 1)))
         elif (humps := words.humps(word.text)) != parts:
             ways.append(_phrase(field, humps, boost * PARTS_SHARE / 2))
-        ways += [spelling_in(field, spelling, boost * PARTS_SHARE) for spelling in word.spellings]
+        # The engine scores a phrase once for each of its parts, so a word in two would outscore the word itself.
+        ways += [_phrase(field, each, boost * PARTS_SHARE * min(1, len(parts) / len(each))) for each in word.spellings]
     return ways[0] if len(ways) == 1 else {"dis_max": {"queries": ways}}
 
 

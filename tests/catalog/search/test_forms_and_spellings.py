@@ -167,6 +167,11 @@ def test_what_stood_for_the_word_is_marked(library, query, marked):
     assert library[0].marked(query) == marked
 
 
+def test_a_word_on_a_long_page_comes_before_its_halves_on_a_short_one(module_engine):
+    pages = [page("whole", "See acldefault. " + "More words follow. " * 20), page("halves", "The acl default")]
+    assert Library(module_engine, third=pages).ranked("acldefault") == ["whole", "halves"]
+
+
 def test_another_form_is_no_misspelling(library):
     results = library[1].search("biblioteka")
     assert (results.mode, results.total, results.suggestion) == ("all", 2, None)
