@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from catalog.meaning.table import Comparison, Table
 
 # Closeness is counted in standard deviations of that of unrelated texts.
-WEIGHT = 0.35  # in a score, of the square of how far a page stands out. So a clear lead counts most
+# In a score, the square of how far a page stands out is weighed so. Models know English best.
+WEIGHT, ENGLISH_WEIGHT = 0.35, 0.6
 CANDIDATES = 40  # pages
 DEPTH = 4.0  # behind the closest page, past which a page gains nothing
 BAND = 1.5  # behind it, within which a page needs none of the words
@@ -45,6 +46,7 @@ class Closeness:
         compared: Mapping[str, "Comparison"],
         candidates: list[Candidate],
         least: float,
+        weight: float,
         is_whole: bool,
     ) -> None:
         self.is_whole = is_whole  # every site had its vectors, and they were up to date
@@ -53,7 +55,7 @@ class Closeness:
         base = max(self.best - DEPTH, candidates[CANDIDATES].closeness if len(candidates) > CANDIDATES else 0)
         close = [each for each in candidates[:CANDIDATES] if each.closeness > base]
         self._close = {(each.site, each.key) for each in close}
-        self.lifts = {each.key: WEIGHT * (each.closeness - base) ** 2 for each in reversed(close)}
+        self.lifts = {each.key: weight * (each.closeness - base) ** 2 for each in reversed(close)}
         self.sufficient = [each.key for each in close if each.closeness >= max(least, self.best - BAND)]
 
     def span(self, site: str, key: str) -> Span | None:
@@ -84,7 +86,8 @@ def measure(
     chance = CHANCE_START + CHANCE_GROWTH * math.log(max(passages, 1))
     least = max(CHANCE_LEAST, min(chance, CHANCE_MOST) * (KEYWORDS_SHARE if brief else 1))
     is_whole = not behind and len(loaded) == len(corpus.generations)
-    return Closeness(loaded, compared, passed, least, is_whole) if passed else None
+    weight = ENGLISH_WEIGHT if corpus.main_analyzers(1) == ["en"] else WEIGHT
+    return Closeness(loaded, compared, passed, least, weight, is_whole) if passed else None
 
 
 def _passages_shown(corpus: Corpus, table: "Table") -> int:

@@ -54,7 +54,8 @@ class Question:
             or (len(marked) > 2 and bool(marked[0].optional_in))
             or sum(len(word.text) for word in typed if words.is_unspaced(word.text)) >= UNSPACED_SENTENCE
         )
-        self.describes = self.asks or is_sentence(marked)  # what it seeks, where keywords name it
+        # Keywords name what they seek.
+        self.describes = self.asks or (len(marked) > 2 and len(self.telling) < len(marked))
 
     @functools.cached_property
     def closeness(self) -> Closeness | None:
