@@ -56,22 +56,24 @@ def counting(sections: Sequence[Section]) -> Counting:
 def _learn(corpus: Corpus) -> list[Section]:
     """A folder that holds nothing but listings, such as /tag/, is no section."""
     query = {"bool": {"must_not": {"term": {"kind": "listing"}}}}
-    aggs = {"keys": {"terms": {"field": PATH, "size": MAX_SURVEYED}}}
-    reply = corpus.ask({"size": 0, "track_total_hits": True, "query": query, "aggs": aggs})
+    pages = {"filter": query, "aggs": {"keys": {"terms": {"field": PATH, "size": MAX_SURVEYED}}}}
+    aggs = {"pages": pages, "with crumbs": {"filter": {"prefix": {PATH: FOLDERS_BESIDE_CRUMBS}}}}
+    reply = corpus.ask({"size": 0, "aggs": aggs})["aggregations"]
     crumbs: Counter[Steps] = Counter()
     folders: Counter[Steps] = Counter()
     site = ""
-    for bucket in reply["aggregations"]["keys"]["buckets"]:
+    for bucket in reply["pages"]["keys"]["buckets"]:
         mark, site, *steps = bucket["key"].split(GAP)
         if steps[-1]:
             (crumbs if mark == CRUMBS else folders)[tuple(steps)] += bucket["doc_count"]
     by_crumbs = _branches(crumbs, sum(pages for steps, pages in crumbs.items() if len(steps) == 1))
-    by_folders = _branches(folders, reply["hits"]["total"]["value"])
+    by_folders = _branches(folders, reply["pages"]["doc_count"])
     if len(by_crumbs) < 2 or 2 * sum(by_crumbs.values()) < sum(by_folders.values()):
         by_crumbs = {}
     found = [Section(steps[-1], "", _keys([CRUMBS], site, steps)) for steps in by_crumbs]
     names = _folder_names(corpus, site, list(by_folders), list(by_crumbs)) if by_folders else {}
-    marks = [FOLDERS] if by_crumbs else [FOLDERS, FOLDERS_BESIDE_CRUMBS]
+    # Every search looks each key up, so there are none to spare.
+    marks = [FOLDERS] if by_crumbs or not reply["with crumbs"]["doc_count"] else [FOLDERS, FOLDERS_BESIDE_CRUMBS]
     return found + [Section(name, steps[-1], _keys(marks, site, steps)) for steps, name in names.items()]
 
 
