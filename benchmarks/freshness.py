@@ -12,6 +12,7 @@ import functools
 import itertools
 import multiprocessing
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -67,10 +68,15 @@ def fill_store(siteseek: Installation, pages: int) -> None:
 
 
 def whole_publish(siteseek: Installation) -> dict[str, float]:
-    process = siteseek.spawn("reindex", "main", stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(process.pid, 0)
+    """The peak is read while it runs, since the one that `wait4` gives is never below this process's own size."""
+    process, peak = siteseek.spawn("reindex", "main", stdout=subprocess.DEVNULL), 0
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            peak = int(found[1])
+        time.sleep(0.1)
+    _, status, used = ended
     assert status == 0
-    return {"publisher MB": used.ru_maxrss / 1e3, "publisher processor s": used.ru_utime + used.ru_stime}
+    return {"publisher MB": peak / 1e3, "publisher processor s": used.ru_utime + used.ru_stime}
 
 
 def addition(word: str, pages: int, turn: int) -> str:
