@@ -1,7 +1,8 @@
 """The pages that are closest to a query in meaning, and what that adds to their scores.
 
 Neither side's scores are stretched to a common range. A side that is sure has a page far ahead of its others, and one
-that is guessing has many alike, so in their sum the surer side decides.
+that is guessing has many alike, so in their sum the surer side decides. A page gains the square of how far it
+stands out, so that a clear lead counts most.
 """
 
 import math
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from catalog.meaning.table import Comparison, Table
 
 # Closeness is counted in standard deviations of that of unrelated texts.
-# In a score, the square of how far a page stands out is weighed so. Models know English best.
-WEIGHT, ENGLISH_WEIGHT = 0.35, 0.6
 CANDIDATES = 40  # pages
 DEPTH = 4.0  # behind the closest page, past which a page gains nothing
 BAND = 1.5  # behind it, within which a page needs none of the words
@@ -64,7 +63,7 @@ class Closeness:
 
 
 def measure(
-    corpus: Corpus, settings: RankingSettings, text: str, limits: Query | None, *, brief: bool
+    corpus: Corpus, settings: RankingSettings, text: str, limits: Query | None, weight: float, *, brief: bool
 ) -> Closeness | None:
     """Among the pages within `limits`. None without vectors, without their model, or without a core to spare."""
     with memory.spare_core() as is_spare:
@@ -86,7 +85,6 @@ def measure(
     chance = CHANCE_START + CHANCE_GROWTH * math.log(max(passages, 1))
     least = max(CHANCE_LEAST, min(chance, CHANCE_MOST) * (KEYWORDS_SHARE if brief else 1))
     is_whole = not behind and len(loaded) == len(corpus.generations)
-    weight = ENGLISH_WEIGHT if corpus.main_analyzers(1) == ["en"] else WEIGHT
     return Closeness(loaded, compared, passed, least, weight, is_whole) if passed else None
 
 

@@ -23,8 +23,11 @@ CONTENDERS = 3  # a page that has the words together, and still ranks below thes
 NEAR = 1.0  # in score. Where meaning has a say, so does such a page that is further behind the best
 FEW = 30  # pages. More do not hold the same keywords by chance
 UNSPACED_SENTENCE = 10  # characters
+WEIGHT, ENGLISH_WEIGHT = 0.35, 0.6  # of meaning in a score. Models know English best
+NAME_SHARE = 0.2  # of that, for a query with an identifier, which words find surely and a model only guesses at
 
-_NAME = regex.compile(r"\d|_|\p{Ll}\p{Lu}|\w[.:/\\@]+\w")
+_IDENTIFIER = regex.compile(r"_|\p{Ll}\p{Lu}")
+_NAME = regex.compile(rf"\d|{_IDENTIFIER.pattern}|\w[.:/\\@]+\w")
 
 Found = dict[str, Any]
 
@@ -64,7 +67,11 @@ class Question:
         if not settings or not settings.meaning or all(_is_name(word) for word in self.telling):
             return None
         limits = matching(all_of(*self._limits), corpus.main_analyzers(4)) if self._limits else None
-        found = measure(corpus, settings, self.text, limits, brief=not self.describes and len(self.telling) < SENTENCE)
+        brief = not self.describes and len(self.telling) < SENTENCE
+        weight = ENGLISH_WEIGHT if corpus.main_analyzers(1) == ["en"] else WEIGHT
+        if any(_IDENTIFIER.search(word.text) for word in self.telling):
+            weight *= NAME_SHARE
+        found = measure(corpus, settings, self.text, limits, weight, brief=brief)
         self.is_provisional = not (found and found.is_whole)
         return found
 
