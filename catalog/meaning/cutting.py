@@ -15,7 +15,10 @@ MAX_TEXT = 2_000_000  # characters of a page
 ALL_UP_TO = 16  # passages. A sample of a longer page has a number that grows with the root of its length
 
 QUESTION_END = regex.compile(r"[?？؟][\s\"”’)]*$")
-_SENTENCE_END = regex.compile(r"(?<=[.!?؟।][\"”’)]?)(?<!\b\p{Lu}\.) (?!\p{Ll})|(?<=[。！？])(?![”」』）])|\n")
+_ABBREVIATION = r"\b(?:\p{L}|Dr|Mrs?|Ms|Prof|St|vs)\."
+_SENTENCE_END = regex.compile(
+    rf"(?<=[.!?؟।][\"”’)]?)(?<!{_ABBREVIATION}) (?![\p{{Ll}}\d])|(?<=[。！？])(?![”」』）])|\n"
+)
 _DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]+")  # a character says what three letters do
 
 Span = tuple[int, int]

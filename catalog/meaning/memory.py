@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from catalog.meaning.table import Table
 
 CORE_SECONDS = 0.02  # that a search waits for a core before it goes by words
+CALM_SECONDS = 0.5  # since a search found none, before answers are picked again
 FIRST_SECONDS, UPDATE_SECONDS = 20, 1  # that it waits for a site's vectors, and for a newer version of them
 WARM_SECONDS = 10
 RETRY_SECONDS = 600  # after a model has failed
@@ -55,6 +57,7 @@ class _Site:
 
 
 _cores = threading.BoundedSemaphore(os.cpu_count() or 1)
+_load_seen = SimpleNamespace(at=-CALM_SECONDS)
 _loader = ThreadPoolExecutor(1, "vectors")  # the only thread that touches the next two
 _models: LRUCache[Hashable, Any] = LRUCache(4)  # of both kinds, while sites move from one to the other
 _failed: TTLCache[Hashable, bool] = TTLCache(8, RETRY_SECONDS)
@@ -65,8 +68,12 @@ _sites: WeakKeyDictionary[Engine, dict[str, _Site]] = WeakKeyDictionary()
 
 @contextlib.contextmanager
 def spare_core(*, waiting: bool = True) -> Iterator[bool]:
-    """Whether there is one. Under load, meaning gives way."""
-    taken = _cores.acquire(timeout=CORE_SECONDS if waiting else 0)
+    """Whether there is one. Under load meaning gives way, and work that is not `waiting` does so first."""
+    if waiting:
+        if not (taken := _cores.acquire(timeout=CORE_SECONDS)):
+            _load_seen.at = time.monotonic()
+    else:
+        taken = time.monotonic() - _load_seen.at > CALM_SECONDS and _cores.acquire(blocking=False)
     try:
         yield taken
     finally:

@@ -1,6 +1,9 @@
+import contextlib
+
 import pytest
 
 from catalog.content import Block
+from catalog.meaning import memory
 from tests.support.meaning import BASE, Town, services
 from tests.support.serving import entry
 
@@ -91,6 +94,16 @@ def test_text_that_must_not_be_quoted_is_no_answer_and_no_passage(council, query
     results = council.search(query)
     assert (results.hits[0].url, results.answer, results.hits[0].passage) == (BASE + page, None, "")
     assert secret not in repr(results)
+
+
+def test_answers_give_way_first_under_load(council, monkeypatch):
+    monkeypatch.setattr(memory, "CALM_SECONDS", 600)
+    monkeypatch.setattr(memory._load_seen, "at", 0)
+    with contextlib.ExitStack() as stack:
+        while stack.enter_context(memory.spare_core()):
+            pass
+    results = council.search(OPENING)
+    assert (results.answer, results.provisional, bool(results.hits[0].passage)) == (None, True, True)
 
 
 def test_the_owner_can_turn_them_off(town):

@@ -23,9 +23,9 @@ def test_a_passage_stays_in_its_section_and_is_read_with_title_and_heading():
 
 
 def test_initials_and_abbreviations_end_no_sentence():
-    text = "J. R. Hartley wrote it, e.g. this one. Who read it? 我读了。好。"
+    text = "J. R. Hartley wrote it, e.g. Dr. No in fig. 2. Who read it? 我读了。好。"
     found = [text[start:end] for start, end in sentences(text, 0, len(text))]
-    assert found == ["J. R. Hartley wrote it, e.g. this one.", "Who read it?", "我读了。", "好。"]
+    assert found == ["J. R. Hartley wrote it, e.g. Dr. No in fig. 2.", "Who read it?", "我读了。", "好。"]
 
 
 @given(texts)

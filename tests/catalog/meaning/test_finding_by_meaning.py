@@ -118,7 +118,9 @@ def test_no_character_in_a_sentence_is_an_error(council, noise):
     assert "intrusion" in council.names(f"my server was {noise} hacked")
 
 
-def test_when_every_core_is_taken_words_alone_count(council):
+def test_when_every_core_is_taken_words_alone_count(council, monkeypatch):
+    monkeypatch.setattr(memory, "CALM_SECONDS", 0)
+    monkeypatch.setattr(memory._load_seen, "at", 0)
     with contextlib.ExitStack() as stack:
         while stack.enter_context(memory.spare_core()):
             pass
