@@ -108,9 +108,8 @@ class _Search:
             if not exact.suggestion and question.is_matched_by_chance(exact.total):
                 return self._run("any", tree, question, rewriting.some_words)
             return exact
-        if (suggestion := self._correction(parsed, tree, self.corpus)) and (
-            corrected := self._corrected(tree, suggestion)
-        ):
+        suggestion = None if question.is_foreign() else self._correction(parsed, tree, self.corpus)
+        if suggestion and (corrected := self._corrected(tree, suggestion)):
             return corrected
         if has_some := rewriting.some_words(tree) != tree or has_compound(self.corpus, tree):
             some = self._run("any", tree, question, rewriting.some_words)

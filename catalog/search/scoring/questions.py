@@ -84,6 +84,13 @@ class Question:
         witnesses = [*map(_only, best[:1]), *(every([_only(hit), together]) for hit in rivals)]
         return not any(self._corpus.count(witnesses, Plan(self._corpus, self._sites, self._tree).unranked()))
 
+    def is_foreign(self) -> bool:
+        """No page has most of its words, and yet meaning finds a page. So they are no typos."""
+        if len(self.telling) < SENTENCE or not self.asks or not (self.closeness and self.closeness.sufficient):
+            return False
+        pages = self._corpus.count([matching(word, self._corpus.main_analyzers(4)) for word in self.telling])
+        return pages.count(0) > len(pages) / 2
+
     def best_page_has_any(self, typed: Sequence[Node]) -> bool:
         """Whether one of these words is on the page that answers it best."""
         having = either([matching(word, self._corpus.main_analyzers(4)) for word in typed])

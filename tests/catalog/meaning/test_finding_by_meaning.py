@@ -170,6 +170,7 @@ def test_a_question_finds_a_page_in_another_language_once_a_site_has_one(town):
         ("dog tax", "hunde"),
     ]:
         assert town.names(question)[0] == name
+    assert town.search("Welke mattrassen en sofa's halen jullie op?").suggestion is None
     assert town.search("Wie hoch ist die Hundesteuer?").answer.text.endswith("120 Euro im Jahr.")
 
 
