@@ -43,8 +43,8 @@ def test_check_says_what_would_stop_a_crawl(siteseek, web, new_web):
     web.add({})
     siteseek.site([web.url + "/", web.url + "/typo/", closed.url + "/", "no-such-folder"], render="never")
     checks = siteseek.json("check")
-    assert [check["level"] for check in checks] == ["ok"] * 4 + ["failed"] * 3
-    assert "404" in checks[4]["detail"] and "Line 2" in checks[5]["detail"]
+    assert [check["level"] for check in checks] == ["ok"] * 3 + ["failed"] * 3
+    assert "404" in checks[3]["detail"] and "Line 2" in checks[4]["detail"]
 
 
 @pytest.mark.parametrize(
