@@ -137,7 +137,7 @@ def test_what_dies_is_started_again_and_so_is_the_crawl_that_it_cut_off(owner, u
     eventually(lambda: up.output.count("Search page") == 2 and own_address(owner.config) not in (None, before))
     assert "scrapyd was killed" in up.output and "The web server was killed" in up.output
     assert found(up, "nonesuch") == []
-    web.fallback = page("The last stop")
+    web.fallback = lambda seen: page(f"Stop {seen.path}")
     up.wait_for("cut: published")
     assert recent_runs(owner.engine, "cut")[1].detail == stopping.SHUT_DOWN
 
