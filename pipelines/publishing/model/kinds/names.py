@@ -17,11 +17,13 @@ _MAX_HEADINGS = 8
 _MAX_NAME = 300
 _MIN_WITH_SITE_NAME = 3
 _NO_LETTERS = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def letters(text: str) -> str:
     """With digits. It is the same however the text was spaced, punctuated or put in a URL."""
-    return _NO_LETTERS.sub("", text).casefold()
+    text = text.encode(errors="ignore").translate(None, _ASCII_SIGNS).decode()  # far faster than the pattern
+    return (text if text.isalnum() else _NO_LETTERS.sub("", text)).casefold()
 
 
 class Names(NamedTuple):
@@ -62,7 +64,8 @@ class Directory:
     def __init__(self, tables: Tables) -> None:
         self.pages = tables.table("names", Names)
         self._labels = tables.table("labels", list[int])  # hashes of a page's headings and terms
-        self._labels_of = functools.lru_cache(64)(lambda key: self._labels.get(key) or [])
+        self._labels_of = functools.lru_cache(64)(lambda key: frozenset(self._labels.get(key) or ()))
+        self._title_of = functools.lru_cache(1024)(lambda key: self.pages[key].declared.casefold())
 
     def observe(self, key: str, content: Content | None) -> None:
         blocks = content.blocks if content else []
@@ -78,7 +81,7 @@ class Directory:
         return self.is_title(text, key) or _hash(text) in self._labels_of(key)
 
     def is_title(self, text: str, key: str) -> bool:
-        title, name = self.pages[key].declared.casefold(), text.rstrip(" .…»›→").casefold()
+        title, name = self._title_of(key), text.rstrip(" .…»›→").casefold()
         if len(name) < 2 or name not in title:
             return False
         return title.startswith(name) or 3 * len(name) >= len(title) or name in title_parts(title)
