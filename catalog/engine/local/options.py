@@ -25,6 +25,8 @@ SETTINGS = {
     "cluster.routing.allocation.disk.watermark.high": "500mb",
     "cluster.routing.allocation.disk.watermark.flood_stage": "250mb",
     "cluster.routing.allocation.node_initial_primaries_recoveries": 16,
+    # The parallel collector lets garbage fill the heap, which this breaker would count and refuse requests for.
+    "indices.breaker.total.use_real_memory": False,
 }
 
 JAVA_OPTIONS = (

@@ -121,6 +121,11 @@ def test_it_listens_on_one_port_and_only_the_owner_reads_the_password(upgraded):
     assert (stat.S_IMODE(facts.st_mode), facts.st_uid) == (0o600, os.geteuid())
 
 
+def test_garbage_in_the_heap_does_not_count_towards_refusing_requests(upgraded):
+    (node,) = upgraded.owner.engine.request("GET", "/_nodes/stats/breaker,jvm")["nodes"].values()
+    assert node["breakers"]["parent"]["estimated_size_in_bytes"] < node["jvm"]["mem"]["heap_used_in_bytes"] / 10
+
+
 def test_each_data_folder_has_its_own_password_and_keeps_it(tmp_path):
     one, other = (Login.read_or_make(tmp_path / name) for name in ("one", "other"))
     assert one != other and one.password not in repr(one)
