@@ -11,7 +11,7 @@ from crawlers.fetching.plain import user_agent
 from crawlers.fetching.readers import Readers
 from crawlers.frontier.endless import EndlessSpaces
 from crawlers.frontier.facts import Facts
-from crawlers.frontier.visits import Finding, Visit
+from crawlers.frontier.visits import CUT_OFF, Finding, Visit
 from crawlers.frontier.waiting import Frontier
 from crawlers.sources.base import Source
 from crawlers.sources.listed import source_for
@@ -112,5 +112,5 @@ class Crawl:
                     self._waits.discard(wait)
         except TimeoutError:
             if wait.expired():
-                raise Refusal("error", "The crawl ended before it was fetched.") from None
+                raise Refusal("error", CUT_OFF) from None
             raise

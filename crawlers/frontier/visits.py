@@ -9,6 +9,8 @@ from catalog.index.store import Record
 from pipelines.reading.fetched import Refusal, Wanted
 from pipelines.reading.reply import Reading
 
+CUT_OFF = "The crawl ended before it was fetched."
+
 
 @dataclass(slots=True, eq=False)
 class Visit(Wanted):

@@ -7,7 +7,7 @@ from itertools import chain
 import msgspec
 
 from catalog.history.runs import Fetch, Run, Skipped
-from crawlers.frontier.visits import Finding
+from crawlers.frontier.visits import CUT_OFF, Finding
 from pipelines.doubts.settling import Verdicts
 from sites.urls.scope import Scope
 
@@ -59,7 +59,7 @@ class Tally(msgspec.Struct):
             cause = fetch.detail or f"It redirects to {record.target}. {scope.refusal(record.target) or ''}"
             self.start_problem = f"{record.url}: {cause.strip()}"
             self.start_failed |= failed
-        if record.failure and not finding.visit.is_start:
+        if record.failure and CUT_OFF not in record.failure and not finding.visit.is_start:
             self.failing, self.kept = self.failing + 1, self.kept + bool(record.type)
             self.failure = self.failure or f"{fetch.url}: {fetch.detail}"
         self.sound += record.outcome == "indexed" and not (failed or finding.kept or finding.visit.is_start)
