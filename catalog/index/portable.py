@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -24,6 +25,8 @@ _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 _FieldName = Annotated[str, msgspec.Meta(pattern=rf"\A{FIELD_NAME}\Z")]
 _Keyword = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_KEYWORD)]
 _Keywords = Annotated[list[_Keyword], msgspec.Meta(min_length=1, max_length=MAX_VALUES)]
+# A source may have any scheme. Results link to the address, so it must not be a script.
+_Address = Annotated[str, msgspec.Meta(pattern=r"(?i)\A(?!javascript:|vbscript:|data:)[a-z][a-z0-9+.-]*://")]
 _Day = Annotated[str, msgspec.Meta(pattern=r"\A[0-9]{4}(?:-[0-9TZ:+-]{2,30})?\Z")]
 
 
@@ -49,7 +52,7 @@ class _Shape(_Quoted, kw_only=True):
     """What searching relies on. The engine would take other shapes, and searches would then fail."""
 
     key: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
-    url: Annotated[str, msgspec.Meta(pattern=r"(?i)\A(?:https?|file)://")]  # results link to it
+    url: _Address
     title: str
     type: str
     size: _Count
@@ -83,6 +86,7 @@ class _Shape(_Quoted, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        urlsplit(self.url)  # raises ValueError
         if self.audience:
             msgspec.json.decode(self.audience, type=Annotated[list[list[str]], msgspec.Meta(min_length=1)])
 

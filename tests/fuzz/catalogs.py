@@ -103,7 +103,7 @@ def check(data):
 
 def _check_document(fields, site):
     """The engine refuses a value of another type, and ranking fails on one out of range."""
-    assert fields["site"] == site and re.match(r"(?i:https?|file)://", fields["url"])
+    assert fields["site"] == site and re.match(r"(?i)(?!javascript:)[a-z][a-z0-9+.-]*://", fields["url"])
     assert type(fields["link_share"]) in (int, float) and 0 <= fields["link_share"] < 1e38, fields["link_share"]
     assert all(isinstance(fields.get(name, ""), str) for name in ("anchors", "url_words", "keywords", "host"))
     shown = snippet(fields, Marker([Weighted(Word("leave"), 1)], lambda words: dict.fromkeys(words, frozenset())))

@@ -12,6 +12,7 @@ from sites.urls.address import without_session
 from sites.urls.identity import Identity
 from sites.urls.links import absolute
 from sites.urls.presets import denied_by_preset
+from sites.urls.routes import shell_of, without_anchor
 from sites.urls.scope import Scope, place_of
 
 BASE = "https://example.org/docs/guide/index.html"
@@ -51,12 +52,13 @@ def check(data):
     for _, scope, identity in RULES:  # `why` takes a URL as it was typed
         assert scope.refusal(typed) != "" and re.fullmatch(r"[0-9a-f]{32}", identity.key(typed))
     for url in {absolute(BASE, data), absolute(BASE, typed)} - {None}:
-        assert re.fullmatch(r"https?://[!-~]+", url) and "#" not in url, f"{url!r} cannot be sent as it is"
+        assert re.fullmatch(r"https?://[!-~]+", url) and url == without_anchor(url), f"{url!r} cannot be sent as it is"
         assert absolute("", url) == url, f"{url!r} changes when it is read again"
         for site, scope, identity in RULES:
             if scope.link_refusal(url) is None:
                 _check_destination(url)
-                _check_identity(url, site, identity)
+            if scope.link_refusal(shell_of(url)) is None:
+                _check_identity(shell_of(url), site, identity)
 
 
 def _check_destination(url):

@@ -16,6 +16,7 @@ from catalog.index.door import visible_generations
 from catalog.index.generations import live_generation
 from catalog.index.lease import Lease
 from catalog.index.page import Copy, Page
+from catalog.index.portable import document_from
 from crawlers.jobs.begin_and_end import carry_out
 from crawlers.jobs.reindex_and_import import import_catalog
 from pipelines.portable import container
@@ -175,6 +176,8 @@ def test_a_refusal_names_its_cause(catalog):
         (0, {"pages": 7}, "more than the 7"),
         (8, {"key": hashlib.md5(b"quokka").hexdigest()}, "twice"),
         (8, {"url": "javascript:alert(1)"}, "faulty page, number 8"),
+        (8, {"url": "JavaScript://%0aalert(1)"}, "faulty page"),
+        (8, {"url": "https://[example.org/"}, "faulty page"),
         (8, {"title": ["a"]}, "faulty page"),
         (8, {"places": [["a"]]}, "faulty page"),
         (8, {"link_share": None}, "faulty page"),
@@ -187,6 +190,14 @@ def test_a_right_checksum_does_not_excuse_wrong_content(catalog, line, change, m
     lines = lines_of(catalog)
     lines[line] |= change
     assert message in refusal(packed(lines))
+
+
+@pytest.mark.parametrize("url", ["smb://files/team/a.pdf", "sftp://host/~/a.txt", "s3://bucket/a", "zip:///a.zip/b"])
+def test_a_file_of_any_source_travels(catalog, url):
+    lines = lines_of(catalog)
+    lines[8] |= {"url": url}
+    with verified(io.BytesIO(packed(lines))) as (manifest, container):
+        assert document_from(list(container.lines())[8], manifest.site).entry.url == url
 
 
 def test_a_page_without_what_ranking_reads_is_refused(catalog):
