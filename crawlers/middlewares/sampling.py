@@ -2,7 +2,7 @@
 
 import asyncio
 import functools
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -121,18 +121,23 @@ class SamplingMiddleware(Component):
         if record.type == "sitemap":
             self._listed.update(map(hash, record.links))
             self._shapes.vouch(record.links)
+            if self.crawl.member:  # the worker that skips one of them has not read the sitemap
+                shapes = await asyncio.to_thread(set, chain.from_iterable(map(shapes_of, record.links)))
+                await self._credit((shape, "") for shape in shapes)
         if visit.shape and len(visit.trail) < MAX_TRAIL and all(visit.shape != shape for shape, _ in visit.trail):
             visit.trail = [*visit.trail, (visit.shape, "")]
         is_permalink = _is_permalink(visit, record)
         if record.kind == "page" and record.outcome == "indexed" and not is_permalink:
             own = [visit.shape] if visit.shape else shapes_of(visit.url)
-            steps = [*visit.trail, *((shape, "") for shape in own)]
-            must_be_heard = sum(self._shapes.credit(shape, link) for shape, link in steps)
-            visit.trail = []
-            if must_be_heard and self.crawl.member:
-                await asyncio.sleep(HEARING_SECONDS)  # or this visit might be the crawl's last
+            steps, visit.trail = [*visit.trail, *((shape, "") for shape in own)], []
+            await self._credit(steps)
         links = chain(record.links, record.listings) if finding.follow else ()
         return self._shapes.observe(visit, links, is_evidence=is_permalink or self._is_evidence(visit, record))
+
+    async def _credit(self, steps: Iterable[tuple[str, str]]) -> None:
+        must_be_heard = sum(self._shapes.credit(shape, link) for shape, link in steps)
+        if must_be_heard and self.crawl.member:
+            await asyncio.sleep(HEARING_SECONDS)  # or this visit might be the crawl's last
 
     def _is_evidence(self, visit: Visit, record: Record) -> bool:
         """That one URL is missing, is failing or is another name of some page says nothing of the next."""

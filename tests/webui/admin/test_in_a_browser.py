@@ -38,6 +38,7 @@ def tab(tab, up):
     tab.goto(f"{up.url}/admin/")
     tab.get_by_label("Password").fill(up.password)
     press(tab, "Log in")
+    tab.wait_for_url(lambda url: "/login" not in url)
     return tab
 
 
