@@ -20,6 +20,8 @@ from sites.site import Site
 from tests.rights.sites_with_rights import ROLES, SITE, EditedIntranet, may_see, publish_site, without_canonical
 from tests.support.edited_site import BASE
 
+pytestmark = pytest.mark.slow
+
 # These order pages, or fold translations among those that are shown. None holds another page's text.
 UNSEEN = ("hash", "listing_names", "version_of", "edition", "work")
 

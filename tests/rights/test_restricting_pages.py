@@ -16,6 +16,8 @@ from webui import create_app
 from webui.api import assistants
 from webui.serving.service import Service
 
+pytestmark = pytest.mark.slow
+
 ACCESS = {"/hr/": ["hr"]}
 
 

@@ -12,6 +12,8 @@ from tests.support.meaning import Town, services
 from tests.support.supervised import Background
 from tests.support.web import file
 
+pytestmark = pytest.mark.slow
+
 ENGLISH, JUDGE = OWN["english"], OWN["english judge"]
 OPENING = "when does the library open?"
 

@@ -1,8 +1,11 @@
+import pytest
 import urllib3
 
 from tests.support.meaning import SERVICES, Town
 from tests.support.supervised import Background, eventually, is_alive
 from tests.support.web import page
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_crawl_waits_for_its_vectors_and_a_server_finishes_what_is_left(tmp_path, engine, web):

@@ -15,6 +15,8 @@ from tests.upgrades.library import PUBLIC
 from tests.upgrades.sample import HERE, install, read, restore
 from webui import create_app
 
+pytestmark = pytest.mark.slow
+
 # Those that docs/indices.md lists.
 PAGE_FIELDS = (
     "site", "url", "host", "type", "language", "year", "date", "size", "inbound",

@@ -19,6 +19,8 @@ from webui import create_app
 from webui.api import assistants
 from webui.serving.service import Service
 
+pytestmark = pytest.mark.slow
+
 FIELDS = {
     "brand": {"jsonld": "brand.name"},
     "price": {"css": ".price", "type": "number"},

@@ -14,6 +14,8 @@ from tests.support.serving import entry, publish
 from tests.support.web import page
 from webui.serving.service import Service
 
+pytestmark = pytest.mark.slow
+
 
 def refusing(proxy, times, error):
 

@@ -15,6 +15,8 @@ from tests.faults.proxy import HangUp, json_reply, rejection
 from tests.support.serving import entry, publish
 from webui import create_app
 
+pytestmark = pytest.mark.slow
+
 DISCONNECTED = {"type": "node_disconnected_exception", "reason": "[second] disconnected"}
 COUNT = 30
 

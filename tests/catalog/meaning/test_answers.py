@@ -7,6 +7,8 @@ from catalog.meaning import memory
 from tests.support.meaning import BASE, Town, services
 from tests.support.serving import entry
 
+pytestmark = pytest.mark.slow
+
 OPENING = "when does the library open?"
 DOGS = "Can I bring my dog to the park?"
 

@@ -11,6 +11,8 @@ from catalog.search.throughput.searchers import _Searcher
 from tests.support.meaning import BASE, Town, services
 from tests.support.serving import entry
 
+pytestmark = pytest.mark.slow
+
 COUCH = "get rid of an old couch"
 QUESTION = "my server was hacked what should I do"
 

@@ -11,6 +11,8 @@ from catalog.meaning.models.model import Model
 from tests.support.meaning import BASE, SERVICES, services
 from tests.support.serving import entry
 
+pytestmark = pytest.mark.slow
+
 COURTS = ("Tennis courts", "Book a court by the hour.")
 
 

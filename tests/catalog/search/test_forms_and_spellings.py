@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.searching import Library, page
 
+pytestmark = pytest.mark.slow
+
 TEXTS = {
     "en": [
         "Take the bus", "Two buses wait", "One child", "Many children", "A mouse", "Three mice", "A new gate",

@@ -14,6 +14,8 @@ from catalog.search.vocabulary import lexicon
 from sites.settings.ranking import RankingSettings
 from tests.support.searching import BASE, Library, names, page
 
+pytestmark = pytest.mark.slow
+
 LONG = "long?" + "x" * 9000
 SETTINGS = {"synonyms": [["red", "dark rose"]], "pins": {"red": BASE + "a"}, "boosts": {"/b*": 2}}
 

@@ -15,6 +15,8 @@ from sites.site import Site
 from tests.support.members import FORM, PASSWORD, MembersSite
 from tests.support.web import Response, moved, page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def members(monkeypatch):

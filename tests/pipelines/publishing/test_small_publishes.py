@@ -23,6 +23,8 @@ from pipelines.scoping import scope_of
 from tests.support.edited_site import BASE, SITE, EditedSite, Publisher, comparable, key_of
 from tests.support.pages import prose, read
 
+pytestmark = pytest.mark.slow
+
 
 class Saved:
     """A stored model, without an engine."""

@@ -17,6 +17,8 @@ from pipelines.reading.pool import ExtractionPool
 from tests.support import readers
 from tests.support.documents import site
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[3]
 
 

@@ -8,6 +8,8 @@ from sites.errors import ConfigError
 from tests.support.serving import SECRET, bearer, token
 from webui import create_app
 
+pytestmark = pytest.mark.slow
+
 ROUTES = (
     "/search", "/search.atom", "/help", "/advanced", "/logo", "/opensearch.xml", "/opensearch/suggest",
     "/api/search", "/api/suggest", "/api/profile",

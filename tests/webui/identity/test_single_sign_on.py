@@ -23,6 +23,8 @@ from webui.identity.sso.claims import values_of
 from webui.identity.sso.provider import Provider, ProviderError, provider_for
 from webui.identity.sso.trial import try_provider
 
+pytestmark = pytest.mark.slow
+
 HERE = "http://localhost"
 MANY = [f"CN=Group {number},OU=Groups,DC=example,DC=org" for number in range(500)]
 ACCOUNTS = oidc.ACCOUNTS | {"joiner": {"groups": MANY, "realm_access": {"roles": ["staff"]}}}

@@ -2,10 +2,13 @@ import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 import urllib3
 
 from tests.support.serving import bearer, serving
 from tests.support.supervised import eventually, is_alive
+
+pytestmark = pytest.mark.slow
 
 NUMBERS = itertools.count(1000)
 

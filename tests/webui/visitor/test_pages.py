@@ -7,6 +7,8 @@ from tests.support.serving import refusing_url
 from webui.visitor import presenting
 from webui.visitor.navigation import page_numbers
 
+pytestmark = pytest.mark.slow
+
 
 class Shown:
     """A page as a visitor without JavaScript has it."""

@@ -8,6 +8,8 @@ from tests.support.serving import token
 from tests.support.web import file
 from tests.webui.visitor.test_widget_in_any_page import HOSTS, LOOKS, WIDGET
 
+pytestmark = pytest.mark.slow
+
 TITLES = ".hit-title a"
 
 

@@ -8,6 +8,8 @@ import pytest
 from sites.errors import ConfigError, SiteseekError
 from tests.support.shares import PASSWORD, VARIABLE, WebDav
 
+pytestmark = pytest.mark.slow
+
 FILES = {"a.txt": "alder"}
 
 

@@ -10,6 +10,8 @@ from catalog.index.store import Record
 from sites.errors import SiteseekError
 from tests.support.relay import Relay
 
+pytestmark = pytest.mark.slow
+
 FILES = {f"{folder}{n}.txt": "text" for folder in ("", "a/", "a/b/") for n in range(110 if folder == "a/" else 3)}
 
 

@@ -9,6 +9,8 @@ from catalog.index.store import Record
 from crawlers.fetching.trial import try_start
 from sites.errors import SiteseekError
 
+pytestmark = pytest.mark.slow
+
 ODD = ["a.txt", "deep/é #1 100%.txt", "deep/er/a+b &c;[1].txt", "deep/%41.txt", " lead/index.html"]
 
 
