@@ -3,7 +3,7 @@
 import logging
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Flask, Response, flash, redirect, request
+from flask import Blueprint, Flask, flash, redirect, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -13,6 +13,7 @@ from webui.admin.editing import own_fields, profiles, settings
 from webui.admin.layout import page, template_values
 from webui.admin.login import access, sessions
 from webui.admin.sites import catalogs, generations, hiding, inspection, library, runs
+from webui.serving.headers import never_stored
 from webui.serving.rate_limit import TooFast
 
 log = logging.getLogger(__name__)
@@ -39,18 +40,13 @@ def install(app: Flask) -> None:
     app.register_blueprint(Blueprint("admin_files", __name__, static_folder="static", static_url_path="/static/admin"))
     admin = Blueprint("admin", __name__, url_prefix="/admin", template_folder="templates")
     admin.before_request(access.guard)
-    admin.after_request(_never_stored)
+    admin.after_request(never_stored)
     admin.context_processor(template_values)
     admin.register_error_handler(SiteseekError, _failed)
     admin.register_error_handler(HTTPException, _refused)
     for area in AREAS:
         admin.register_blueprint(area.blueprint)
     app.register_blueprint(admin)
-
-
-def _never_stored(response: Response) -> Response:
-    response.headers["Cache-Control"] = "private, no-store"
-    return response
 
 
 def _failed(error: SiteseekError) -> ResponseReturnValue:

@@ -75,3 +75,8 @@ def _cross_origin(web: WebSettings, origin: str | None) -> dict[str, str]:
     if request.method == "OPTIONS":
         headers |= {"Access-Control-Allow-Headers": "Authorization", "Access-Control-Max-Age": "7200"}
     return headers
+
+
+def never_stored(response: Response) -> Response:
+    response.headers["Cache-Control"] = "private, no-store"
+    return response

@@ -15,6 +15,7 @@ from webui.identity.sso.sign_ins import COOKIE, SignIns
 from webui.searches.lookups import Scope
 from webui.serving.context import TOKEN_COOKIE, current
 from webui.serving.cookies import set_cookie
+from webui.serving.headers import never_stored
 from webui.visitor.templating import page_url, render_page
 
 if TYPE_CHECKING:
@@ -39,10 +40,7 @@ def _needs_a_provider() -> None:
         abort(404)
 
 
-@blueprint.after_request
-def _never_stored(response: Response) -> Response:
-    response.headers["Cache-Control"] = "private, no-store"
-    return response
+blueprint.after_request(never_stored)
 
 
 @blueprint.app_template_global()
