@@ -1,6 +1,9 @@
 """An installation with search by meaning on, whose pages are written without a crawl. It needs the real model."""
 
+import contextlib
+
 from catalog.index.door import visible_generations
+from catalog.meaning import memory
 from catalog.meaning.embedding import Embedder
 from catalog.meaning.models import files
 from catalog.search import search
@@ -56,3 +59,14 @@ class Town(Installation):
 
     def names(self, query, **options):
         return [hit.url.removeprefix(BASE) for hit in self.search(query, **options).hits]
+
+
+@contextlib.contextmanager
+def every_core_taken(monkeypatch, calm_seconds):
+    """The load counts for `calm_seconds` after it has ended."""
+    monkeypatch.setattr(memory, "CALM_SECONDS", calm_seconds)
+    monkeypatch.setattr(memory._load_seen, "at", 0)
+    with contextlib.ExitStack() as stack:
+        while stack.enter_context(memory.spare_core()):
+            pass
+        yield

@@ -1,10 +1,7 @@
-import contextlib
-
 import pytest
 
 from catalog.content import Block
-from catalog.meaning import memory
-from tests.support.meaning import BASE, Town, services
+from tests.support.meaning import BASE, Town, every_core_taken, services
 from tests.support.serving import entry
 
 pytestmark = pytest.mark.slow
@@ -99,11 +96,8 @@ def test_text_that_must_not_be_quoted_is_no_answer_and_no_passage(council, query
 
 
 def test_answers_give_way_first_under_load(council, monkeypatch):
-    monkeypatch.setattr(memory, "CALM_SECONDS", 600)
-    monkeypatch.setattr(memory._load_seen, "at", 0)
-    with contextlib.ExitStack() as stack:
-        while stack.enter_context(memory.spare_core()):
-            pass
+    with every_core_taken(monkeypatch, calm_seconds=600):
+        pass
     results = council.search(OPENING)
     assert (results.answer, results.provisional, bool(results.hits[0].passage)) == (None, True, True)
 

@@ -1,5 +1,3 @@
-import contextlib
-
 import psutil
 import pytest
 
@@ -8,7 +6,7 @@ from catalog.index.door import visible_generations
 from catalog.meaning import memory
 from catalog.search.model import SearchRequest
 from catalog.search.throughput.searchers import _Searcher
-from tests.support.meaning import BASE, Town, services
+from tests.support.meaning import BASE, Town, every_core_taken, services
 from tests.support.serving import entry
 
 pytestmark = pytest.mark.slow
@@ -121,11 +119,7 @@ def test_no_character_in_a_sentence_is_an_error(council, noise):
 
 
 def test_when_every_core_is_taken_words_alone_count(council, monkeypatch):
-    monkeypatch.setattr(memory, "CALM_SECONDS", 0)
-    monkeypatch.setattr(memory._load_seen, "at", 0)
-    with contextlib.ExitStack() as stack:
-        while stack.enter_context(memory.spare_core()):
-            pass
+    with every_core_taken(monkeypatch, calm_seconds=0):
         assert council.names(QUESTION) == ["canteen", "intrusion"]
         assert council.search(QUESTION).provisional
     assert council.names(QUESTION) == ["intrusion", "canteen"]
