@@ -25,7 +25,7 @@ from tests.support.web import Response, WebSite, anchors, page
 def up(tmp_path_factory, module_engine):
     owner = Installation(tmp_path_factory.mktemp("up"), module_engine)
     with Up(owner) as up, contextlib.closing(WebSite()) as web:
-        up.owner, up.web = owner, web
+        up.owner, up.web, up.cookies = owner, web, []
         kept = up.wait_for(r"Admin pages: .* is in (\S+)\)")[1]
         up.password = (owner.folder / kept).read_text().strip()
         assert up.password not in up.output
@@ -34,11 +34,15 @@ def up(tmp_path_factory, module_engine):
 
 @pytest.fixture
 def tab(tab, up):
+    """Logged in. A login is handed on to the next test, since the server takes only five in a minute."""
     tab.set_default_timeout(PATIENCE_SECONDS * 1000)
+    tab.context.add_cookies(up.cookies)
     tab.goto(f"{up.url}/admin/")
-    tab.get_by_label("Password").fill(up.password)
-    press(tab, "Log in")
-    tab.wait_for_url(lambda url: "/login" not in url)
+    if "/login" in tab.url:
+        tab.get_by_label("Password").fill(up.password)
+        press(tab, "Log in")
+        tab.wait_for_url(lambda url: "/login" not in url)
+        up.cookies = tab.context.cookies()
     return tab
 
 
