@@ -3,6 +3,8 @@
 The store keeps it packed. Blocks and links are packed as arrays, so a new field goes last and has a default.
 """
 
+import threading
+
 import msgspec
 import zstandard
 
@@ -58,16 +60,25 @@ class _Text(Content):
     links: msgspec.Raw = msgspec.Raw()  # type: ignore[assignment]  # passed over, not decoded
 
 
+class _Codec(threading.local):
+    """Making one costs as much as a page does, and two threads cannot share it."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_CODEC = _Codec()
 _DECODER, _TEXT_DECODER = msgspec.msgpack.Decoder(Content), msgspec.msgpack.Decoder(_Text)
 
 
 def pack(content: Content) -> bytes:
-    return zstandard.compress(msgspec.msgpack.encode(content), 1)
+    return _CODEC.compress(msgspec.msgpack.encode(content))
 
 
 def unpack(packed: bytes, *, links: bool = True) -> Content:
     """Most readers need only the text, and the links take a quarter of the time."""
-    content: Content = (_DECODER if links else _TEXT_DECODER).decode(zstandard.decompress(packed))
+    content: Content = (_DECODER if links else _TEXT_DECODER).decode(_CODEC.decompress(packed))
     if not links:
         content.links = []
     return content

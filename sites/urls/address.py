@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
-from sites.urls.hosts import port_suffix
+from sites.urls.hosts import PLAIN_URL, port_suffix
 from sites.urls.routes import route_of
 
 _PLAIN_PATH = re.compile(r"[A-Za-z0-9_.~/-]*")
@@ -36,6 +36,8 @@ class Address(NamedTuple):
     route: str = ""  # such as "#/guide"
 
     def __str__(self) -> str:
+        if not self.parameters:
+            return f"{self.scheme}://{self.host}{self.path}{self.route}"
         # The sort is stable: the order of one name's values can matter.
         query = "&".join(sorted(self.parameters, key=lambda parameter: parameter.partition("=")[0]))
         return f"{self.scheme}://{self.host}{self.path}{'?' if query else ''}{query}{self.route}"
@@ -43,6 +45,8 @@ class Address(NamedTuple):
 
 def parse(url: str) -> Address | None:
     """None for a malformed URL."""
+    if plain := PLAIN_URL.fullmatch(url):
+        return Address(plain[1], plain[2], plain[3], [])
     try:
         parts = urlsplit(url.strip())
         host = _host(parts.hostname or "") + port_suffix(parts.scheme, parts.port)

@@ -9,7 +9,7 @@ from sites.folders import Folder, folders_of
 from sites.settings.base import search
 from sites.settings.crawl import is_web
 from sites.site import Site
-from sites.urls.hosts import WEB_PORTS, port_suffix
+from sites.urls.hosts import PLAIN_URL, WEB_PORTS, port_suffix
 from sites.urls.presets import denied_by_preset
 
 MAX_URL_LENGTH = 60_000
@@ -43,6 +43,8 @@ class Place(NamedTuple):
 
 def place_of(url: str) -> Place | None:
     """None for anything but a well-formed web URL."""
+    if plain := PLAIN_URL.fullmatch(url):
+        return Place(url[: plain.start(3)], plain[3])
     try:
         parts = urlsplit(url)
         host, port = parts.hostname, parts.port

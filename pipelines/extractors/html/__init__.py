@@ -14,11 +14,11 @@ from pipelines.extractors.html.fields import meta_tags, read_fields
 from pipelines.extractors.html.fields.breadcrumbs import may_have_trail, read_trail
 from pipelines.extractors.html.fields.linked_data import LinkedData
 from pipelines.extractors.html.flex import may_have_flex, part_flex_items
+from pipelines.extractors.html.highlighting import without_highlighting
 from pipelines.extractors.html.jumps import jump_links
 from pipelines.extractors.html.nesting import check_nesting
 from pipelines.extractors.html.routes import add_routes
 from pipelines.extractors.html.shadow import expose_shadows, fill_slots, may_have_shadows
-from pipelines.extractors.html.spans import without_plain_spans
 from pipelines.extractors.html.steering import Steering
 from pipelines.extractors.html.viewers import embedded_documents, look_through_viewers
 from pipelines.extractors.html.walk import Walk
@@ -37,7 +37,7 @@ def extract_html(source: Source, site: Site) -> Content:
         markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     has_flex = may_have_flex(markup)
     if not (has_flex or site.include_selectors or site.exclude_selectors):
-        markup = without_plain_spans(markup, " ".join(field.css for field in site.fields.values() if field.css))
+        markup = without_highlighting(markup, " ".join(field.css for field in site.fields.values() if field.css))
     if has_shadows := may_have_shadows(markup):
         markup = expose_shadows(markup)
     check_nesting(markup)

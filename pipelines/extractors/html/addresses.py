@@ -7,6 +7,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from w3lib.url import safe_url_string
 
 from catalog.content import Link
+from sites.urls.hosts import PLAIN_URL
 
 _EDGES = "".join(map(chr, range(0x21)))
 _BREAKS = re.compile(r"[\t\n\r]")
@@ -67,6 +68,8 @@ class Addresses:
 
 
 def _join(base: str, address: str, encoding: str) -> str:
+    if base[-1:] in ("", "/") and PLAIN_URL.fullmatch(base + address):
+        return base + address
     try:
         if base.count("//") == 1 and base.startswith(("http", "file:")) and _PLAIN_PATH.fullmatch(address):
             return urljoin(base, address)

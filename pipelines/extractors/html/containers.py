@@ -15,6 +15,7 @@ MAX_STEPS = 24
 _MAX_CLASSES = 6
 _MAX_NAME = 40
 _MAX_NUMBER = 9
+_NUMBERS = [f":{number}" for number in range(_MAX_NUMBER + 1)]
 
 _LANDMARKS = {
     "main": "main",
@@ -36,19 +37,21 @@ class Container:
         self.path = path
         self.steps = steps
         self.is_last = is_last
-        self._children: dict[tuple[str, str], int] = {}
+        self._children: dict[str, int] = {}
 
     def enter(self, node: LexborNode, tag: str, attributes: Attributes) -> "Container":
         """The container that a child element opens."""
         is_last = tag in _LAST_STEPS or self.steps + 1 == MAX_STEPS or (tag == "table" and _holds_data(node))
-        name = _LANDMARKS.get(attributes.get("role") or "", tag)
-        classes = _classes(attributes.get("class") or "")
+        name = _LANDMARKS.get(attributes["role"] or "", tag) if "role" in attributes else tag
+        classes = _classes(attributes["class"] or "") if "class" in attributes else ""
         if tag == "p":
             return Container(self._below(name + classes), self.steps + 1, True) if classes else self
-        number = self._children[name, classes] = self._children.get((name, classes), 0) + 1
-        if identifier := attributes.get("id"):
-            name += "#" + _plain(identifier)
-        step = name + classes if number == 1 else f"{name}{classes}:{min(number, _MAX_NUMBER)}"
+        step = name + classes
+        number = self._children[step] = self._children.get(step, 0) + 1
+        if "id" in attributes and (identifier := attributes["id"]):
+            step = f"{name}#{_plain(identifier)}{classes}"
+        if number > 1:
+            step += _NUMBERS[number] if number < _MAX_NUMBER else _NUMBERS[-1]
         return Container(self._below(step), self.steps + 1, is_last)
 
     def _below(self, step: str) -> str:

@@ -19,7 +19,7 @@ _STEP = {"": 1, "/": -1}
 
 
 def check_nesting(markup: str) -> None:
-    if markup.count("<") <= 2 * MAX_DEPTH:
+    if len(markup) <= len("<ul>") * MAX_DEPTH or markup.count("<") <= 2 * MAX_DEPTH:
         return
     if max(accumulate(map(_STEP.__getitem__, _WRAPPER.findall(markup))), default=0) > MAX_DEPTH:
         raise TooLarge(

@@ -25,7 +25,10 @@ _PARAGRAPH_END: _Ending = (_BLOCK, Container(), "", 0)
 _LINK_END: _Ending = (_LINK, Container(), "", 0)
 # The endings of the elements that change nothing else, unless an attribute says so.
 _SIMPLE = dict.fromkeys(elements.PLAIN) | dict.fromkeys(("p", "li", "dd"), _PARAGRAPH_END)
-_LINK_ATTRIBUTES = frozenset({"href", "class", "title", "rel", "target"})
+_SIMPLE_BLOCKS = elements.BLOCKS - {"dialog", "body"}
+# With none of these attributes, and no class that matters, an element is what its tag says.
+_TELLING_OF_BLOCKS = _MAY_SILENCE | {"itemprop", "property", "onclick", "data-href", _NO_SNIPPET}
+_TELLING = _TELLING_OF_BLOCKS | {"id", "name", "role"}
 
 
 class Walk:
@@ -48,8 +51,8 @@ class Walk:
 
     def run(self) -> None:
         """This loop meets every node of every page, so it handles the commonest ones in place."""
-        runs, end_block = self.writer.runs, self.writer.end_block
-        simple = {} if self._has_selectors else _SIMPLE
+        runs, end_block, closed = self.writer.runs, self.writer.end_block, elements.CLOSED
+        simple, blocks = ({}, frozenset[str]()) if self._has_selectors else (_SIMPLE, _SIMPLE_BLOCKS)
         root = self._tree.root
         node = root.parent.first_child if root and root.parent else None
         open_elements: list[tuple[LexborNode, _Ending | None]] = []
@@ -58,7 +61,7 @@ class Walk:
                 if (text := node.text_content) is not None:
                     if self._reading and (runs or not text.isspace()):
                         runs.append(text)
-                elif (tag := node.tag or "-") in elements.CLOSED:
+                elif (tag := node.tag or "-") in closed:
                     self._meet_closed(node, tag)
                 else:
                     attributes = node.attributes
@@ -66,8 +69,15 @@ class Walk:
                         ending = simple[tag]
                         if ending and runs:
                             end_block()
-                    elif tag == "a" and simple and _LINK_ATTRIBUTES.issuperset(attributes):
-                        ending = self._open_simple_link(node, attributes)
+                    elif not self._reading or ("class" in attributes and class_hides(attributes["class"] or "")):
+                        ending = self._open(node, tag, attributes)
+                    elif tag == "a" and simple and _TELLING.isdisjoint(attributes):
+                        ending = _LINK_END if self._open_link(node, attributes) else None
+                    elif tag in blocks and _TELLING_OF_BLOCKS.isdisjoint(attributes):
+                        ending = (_BLOCK, self._container, self.writer.kind, 0)
+                        self._open_block(node, tag, attributes)
+                        if "id" in attributes and (name := attributes["id"]):
+                            self.writer.add_id(name)
                     else:
                         ending = self._open(node, tag, attributes)
                     open_elements.append((node, ending))
@@ -85,11 +95,6 @@ class Walk:
                 self._close_link(node)
             elif ending is not None:
                 self._close(ending, node)
-
-    def _open_simple_link(self, node: LexborNode, attributes: Attributes) -> _Ending | None:
-        if "class" in attributes and class_hides(attributes["class"] or ""):
-            return self._open(node, "a", attributes)
-        return _LINK_END if self._open_link(node, attributes) else None
 
     def _open(self, node: LexborNode, tag: str, attributes: Attributes) -> _Ending | None:
         writer = self.writer

@@ -1,7 +1,6 @@
 """Gathers what other pages call a page, and how many link to it. Only pages that all its visitors may see count."""
 
 import functools
-from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
@@ -47,6 +46,7 @@ class LinkTexts:
         self._key_of = key_of
         self._votes = Ledger(tables, "votes", tuple[str, str, int, bool, Audience], self._spread)
         self._meanings = Groups(tables, "meanings", _HOPELESS, forgets=True)
+        self._gathered = tables.scratch(Inbound)  # with the vague texts still in
         self._is_vague = functools.lru_cache(4096)(lambda text: _is_vague(self._meanings.of(text)))
 
     def add(
@@ -71,7 +71,8 @@ class LinkTexts:
 
     def gather(self, target: str, keys: list[str], audience: Audience = OPEN) -> None:
         """`keys` are all that lead to it, or none if it is no page."""
-        self._meanings.give(target, [among(audience, text) for text in _counted(self._uses(keys, audience))])
+        self._gathered[target] = found = self._counted(keys, audience)
+        self._meanings.give(target, [among(audience, text) for text in sorted(found.texts)])
 
     def redefined(self) -> Iterator[str]:
         """The pages of each text that has just become too vague, or clear again."""
@@ -80,39 +81,37 @@ class LinkTexts:
                 yield from now or before
 
     def of(self, keys: list[str], audience: Audience = OPEN) -> Inbound:
-        uses, texts = self._uses(keys, audience), dict[str, str]()
-        # Uses are rounded as the count is, so that one more link seldom changes the order.
-        for text in sorted(_counted(uses), key=lambda text: (-uses[text].bit_length(), text)):
-            if len(texts) < MAX_TEXTS and not self._is_vague(among(audience, text)):
+        """The first of `keys` is the page's own."""
+        found, texts = self._gathered.get(keys[0]) or self._counted(keys, audience), dict[str, str]()
+        for text in found.texts:
+            if not self._is_vague(among(audience, text)):
                 texts.setdefault((name := _name(text)).casefold(), name)
-        return Inbound(list(texts.values()), 1 << uses[_PAGES].bit_length() >> 1)
+                if len(texts) == MAX_TEXTS:
+                    break
+        return Inbound(list(texts.values()), found.count)
 
-    def _uses(self, keys: list[str], audience: Audience) -> Counter[str]:
-        uses: Counter[str] = Counter()
+    def _counted(self, keys: list[str], audience: Audience) -> Inbound:
+        """The shortest texts that say something."""
+        uses: dict[str, int] = {}
         for key in keys:
             for item, count in (self._votes.of(key) or {}).items():
                 lenders, _, text = item.partition("\n")
-                if is_within(audience, lenders):
-                    uses[text] += count
-        return uses
+                if lenders == audience or is_within(audience, lenders):
+                    uses[text] = uses.get(text, 0) + count
+        shortest = sorted(sorted(uses), key=len)[:_MAX_COUNTED] if len(uses) > _MAX_COUNTED else uses
+        # Uses are rounded as the count is, so that one more link seldom changes the order.
+        ranked = sorted([(-uses[text].bit_length(), text) for text in shortest if says_something(_name(text))])
+        return Inbound([text for _, text in ranked], 1 << uses.get(_PAGES, 0).bit_length() >> 1)
 
-    def _spread(self, vote: _Vote) -> Iterator[tuple[str, str, int]]:
+    def _spread(self, vote: _Vote) -> list[tuple[str, str, int]]:
         url, text, weight, is_first, audience = vote
         key = self._key_of(url)
-        if is_first:
-            yield key, among(audience, _PAGES), 1
-        if text:
-            yield key, among(audience, text), weight
+        given = [(key, among(audience, text), weight)] if text else []
+        return [(key, among(audience, _PAGES), 1), *given] if is_first else given
 
 
 def _is_vague(targets: dict[str, int] | None) -> bool:
     return targets is None or len(targets) > _MAX_MEANINGS
-
-
-def _counted(uses: Iterable[str]) -> list[str]:
-    """The shortest texts that say something."""
-    shortest = sorted(sorted(uses), key=len)[:_MAX_COUNTED]
-    return [text for text in shortest if says_something(_name(text))]
 
 
 def _name(text: str) -> str:

@@ -13,7 +13,7 @@ from catalog.index.store import Record, Store
 from catalog.index.swap import rollback
 from pipelines.publishing import publish, release
 from pipelines.publishing.inventory import Inventory
-from pipelines.publishing.model.keeping import ledgers, tables
+from pipelines.publishing.model.keeping import memory, tables
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.learning import learn
 from pipelines.publishing.model.site_model import page_of
@@ -59,9 +59,8 @@ def differences(found, expected):
 @pytest.mark.parametrize("seed", range(4))
 def test_seeded_edits_give_the_documents_of_a_rebuild(seed, monkeypatch):
     if seed % 2:  # as on a large site
-        monkeypatch.setattr(tables, "BUFFER_BYTES", 2000)
+        monkeypatch.setattr(memory, "BUFFER_BYTES", 8000)
         monkeypatch.setattr(tables, "BUCKET_BYTES", 500)
-        monkeypatch.setattr(ledgers, "MAX_PENDING", 20)
     site, dice, small = EditedSite(seed), random.Random(seed), 0
     documents, model = made(site, site.records.values())
     for step in range(40):
@@ -121,8 +120,7 @@ def test_the_model_is_learned_again_when_it_has_drifted(publisher, monkeypatch):
 
 
 def test_learning_keeps_nothing_in_memory_for_each_page(monkeypatch):
-    monkeypatch.setattr(tables, "BUFFER_BYTES", 10_000)
-    monkeypatch.setattr(ledgers, "MAX_PENDING", 100)
+    monkeypatch.setattr(memory, "BUFFER_BYTES", 30_000)
     cache = functools.lru_cache
     monkeypatch.setattr(functools, "lru_cache", lambda maxsize: cache(maxsize and min(maxsize, 100)))
 

@@ -10,7 +10,7 @@ import msgspec
 
 from pipelines.publishing.model.keeping.tables import Tables, encode
 
-MAX_PENDING = 4000  # distinct entries in memory. Those that most pages give are added up there
+_PENDING_BYTES = 300  # of each distinct entry in memory. Those that most pages give are added up there
 
 Entry = TypeVar("Entry", bound=Hashable)
 Counts = dict[str, int]
@@ -45,6 +45,8 @@ class Ledger(Generic[Entry]):
         self._log = ""
         self._is_logged = False
         tables.before_saving.append(self._add_up)
+        if tables.is_whole:
+            tables.memory.holders.append(self)
 
     def give(self, who: str, entries: list[Entry]) -> None:
         """In place of what it gave before. For a whole site, each gives once."""
@@ -54,8 +56,7 @@ class Ledger(Generic[Entry]):
             return
         self.given[who] = entries or None
         self._pending.update(self._counted(who, entries))
-        if len(self._pending) > MAX_PENDING and self._tables.is_whole:
-            self._write_log()
+        self._tables.memory.take(len(entries) * _PENDING_BYTES)
 
     def of(self, key: str) -> Counts | None:
         """None if it is full."""
@@ -84,7 +85,11 @@ class Ledger(Generic[Entry]):
         self._pending.clear()
         return sums
 
-    def _write_log(self) -> None:
+    @property
+    def held(self) -> int:
+        return len(self._pending) * _PENDING_BYTES
+
+    def spill(self) -> None:
         """Sorting once costs far less than looking each key up."""
         self._log, self._is_logged = self._log or self._tables.create("key TEXT, counts BLOB"), True
         rows = ((key, encode(counts)) for key, counts in self._take_pending().items())
@@ -92,7 +97,7 @@ class Ledger(Generic[Entry]):
 
     def _add_up(self) -> None:
         if self._is_logged:
-            self._write_log()
+            self.spill()
             rows = self._tables.database.execute(f"SELECT key, counts FROM {self._log} ORDER BY key")
             for key, its in itertools.groupby(rows, itemgetter(0)):
                 self._add(key, (_decode(counts) for _, counts in its))
@@ -106,12 +111,13 @@ class Ledger(Generic[Entry]):
         if (counts := self._sums.get(key) or {}) == _FULL:
             return
         for addition in additions:
-            for item, number in addition.items():
-                counts[item] = counts.get(item, 0) + number
+            for item in counts.keys() & addition.keys() if counts else ():
+                addition[item] += counts[item]
+            counts |= addition
             if self._forgets and len(counts) > self._most:
                 self._sums[key] = _FULL
                 return
-        self._sums[key] = {item: counts[item] for item in sorted(counts) if counts[item] > 0} or None
+        self._sums[key] = {item: count for item, count in sorted(counts.items()) if count > 0} or None
 
 
 class Groups(Ledger[str]):

@@ -12,11 +12,11 @@ from catalog.engine.client import Engine
 from catalog.index.generations import Generation
 from catalog.index.models import StoredModel, save_model
 from catalog.index.store import Store
+from pipelines.publishing.model.keeping.memory import Memory
 
 # Raise it when a saved model would be misread. That one then counts as none, and the next publish makes another.
 FORMAT = 5
 BUCKET_BYTES = 96 * 1024  # the most that one holds on average
-BUFFER_BYTES = 512 * 1024  # of each table, in memory
 _ENTRY_BYTES = 120  # that memory holds beside a value
 _HEAD = f"tables {FORMAT}"
 
@@ -39,7 +39,8 @@ class Tables:
         self.buckets = head.buckets
         self.drift = head.drift  # how many records have changed since the whole site was learned
         self.database = sqlite3.connect("")  # its file has no name, so it is gone however the process ends
-        self.database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000")
+        self.database.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000")
+        self.memory = Memory()
         self._kept: dict[str, Table[Any]] = {}
         self._settled: dict[str, bytes] = {}
         self.before_saving: list[Callable[[], None]] = []
@@ -56,6 +57,7 @@ class Tables:
 
     def __exit__(self, *_: object) -> None:
         self.database.close()
+        self.memory.holders.clear()
 
     def table(self, name: str, kind: type[Value]) -> "Table[Value]":
         table = Table(self, kind, name)
@@ -104,11 +106,12 @@ class Table(Generic[Value]):
         self._tables, self._name, self._decode = tables, name, msgspec.msgpack.Decoder(kind).decode
         self._saved = tables.saved if name else None
         self._buffer: dict[str, Any] = {}  # encoded, and empty for a key that was removed
-        self._buffered = self._bytes = 0
+        self.held = self._bytes = 0
         self._on_disk = ""
         self._loaded: set[int] = set()
         self._before: dict[str, bytes] = {}
-        self.shrink: Callable[[bytes], bytes] = lambda value: value  # what is saved of a value
+        self.shrink: Callable[[bytes], bytes] = bytes  # what is saved of a value
+        tables.memory.holders.append(self)
 
     def get(self, key: str) -> Value | None:
         return self._decode(value) if (value := self._read(key)) else None
@@ -134,13 +137,13 @@ class Table(Generic[Value]):
         """Not of a saved table. It must not be written to meanwhile."""
         if not self._on_disk:
             return iter([key for key, value in self._buffer.items() if value])
-        self._spill()
+        self.spill()
         query = f"SELECT key FROM {self._on_disk} WHERE length(value) ORDER BY rowid"
         return (key for (key,) in self._tables.database.execute(query))
 
     def under(self, prefix: str) -> Iterator[tuple[str, Value]]:
         """The rest of each key that starts so, in order, with its value. Not of a saved table."""
-        self._spill()
+        self.spill()
         query = f"SELECT key, value FROM {self._on_disk} WHERE key >= ? AND key < ? AND length(value) ORDER BY key"
         rows = self._tables.database.execute(query, (prefix, prefix + "\U0010ffff"))
         return ((key[len(prefix) :], self._decode(value)) for key, value in rows)
@@ -164,7 +167,7 @@ class Table(Generic[Value]):
     def _rows(self) -> Iterable[tuple[int, str, Any]]:
         if not self._on_disk:
             return sorted((_lot(key), key, value) for key, value in self._buffer.items())
-        self._spill()
+        self.spill()
         return self._tables.database.execute(f"SELECT lot, key, value FROM {self._on_disk} ORDER BY lot, key")
 
     def _bucket_of(self, key: str) -> int:
@@ -182,15 +185,14 @@ class Table(Generic[Value]):
         return row[0] if row else b""
 
     def _grow(self, size: int) -> None:
-        self._buffered += size
-        if self._buffered > BUFFER_BYTES:
-            self._spill()
+        self.held += size
+        self._tables.memory.take(size)
 
-    def _spill(self) -> None:
+    def spill(self) -> None:
         self._on_disk = self._on_disk or self._tables.create("key TEXT PRIMARY KEY, lot INTEGER, value BLOB")
         statement = f"INSERT INTO {self._on_disk} VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE SET value = ?3"
         self._tables.database.executemany(statement, ((key, _lot(key), value) for key, value in self._buffer.items()))
-        self._buffer, self._buffered = {}, 0
+        self._buffer, self.held = {}, 0
 
 
 def _lot(key: str) -> int:

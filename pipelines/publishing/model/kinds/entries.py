@@ -37,8 +37,11 @@ class Entries(NamedTuple):
     headlines: dict[int, list[int]]  # for each block in an entry, the pointers that open it
 
 
-def entries_of(key: str, content: Content, dropped: Container[int], resolve: Resolve, directory: Directory) -> Entries:
-    blocks, pointers = content.blocks, _pointers(key, content, dropped, resolve, directory)
+def entries_of(
+    key: str, blocks: list[Block], links: list[Link], dropped: Container[int], resolve: Resolve, directory: Directory
+) -> Entries:
+    """`links` are the page's `pointing` ones."""
+    pointers = _pointers(key, blocks, links, dropped, resolve, directory)
     by_shape: dict[tuple[str, str], list[int]] = defaultdict(list)
     for n in sorted(pointers):
         by_shape[blocks[n].kind, _shape(blocks[n].container)].append(n)
@@ -63,26 +66,27 @@ def entries_of(key: str, content: Content, dropped: Container[int], resolve: Res
     return Entries(pointers, headlines)
 
 
-def may_point(link: Link, blocks: list[Block], dropped: Container[int]) -> bool:
-    """Whether it is most of its line, or at one end of it."""
-    if link.block < 0 or link.block in dropped:
-        return False
-    text = blocks[link.block].text
-    return 2 * len(link.text) >= len(text) or text.startswith(link.text) or text.endswith(link.text)
+def pointing(content: Content, dropped: Container[int]) -> list[Link]:
+    """The links that are most of their line, or at one end of it."""
+    blocks = content.blocks
+    lines = [(link, blocks[link.block].text) for link in content.links if link.block >= 0 and link.block not in dropped]
+    return [
+        link
+        for link, text in lines
+        if 2 * len(link.text) >= len(text) or text.startswith(link.text) or text.endswith(link.text)
+    ]
 
 
 def _pointers(
-    key: str, content: Content, dropped: Container[int], resolve: Resolve, directory: Directory
+    key: str, blocks: list[Block], links: list[Link], dropped: Container[int], resolve: Resolve, directory: Directory
 ) -> dict[int, Pointer]:
-    blocks = content.blocks
     pointers: dict[int, Pointer] = {}
-    for link in content.links:
-        if (n := link.block) in pointers or not may_point(link, blocks, dropped):
+    targets = {url: resolve(url) for url in {link.url for link in links}}
+    for link in links:
+        if (n := link.block) in pointers or (target := targets[link.url]) is None or target == key:
             continue
         text = blocks[n].text
         stands_alone = 2 * len(link.text) >= len(text) or text.startswith(link.text)
-        if (target := resolve(link.url)) is None or target == key:
-            continue
         # "Read more" leads to the page that the heading above it names.
         if not link.fragment and (above := _plain_heading_above(blocks, n)) is not None:
             heading = blocks[above].text

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Collection, Container
 from typing import NamedTuple
 
-from catalog.content import Block, Content
+from catalog.content import Block, Content, Link
 from pipelines.extractors.written_dates import YEAR
 from pipelines.publishing.model.keeping.tables import Table
 from pipelines.publishing.model.kinds.entries import (
@@ -21,6 +21,7 @@ from pipelines.publishing.model.kinds.entries import (
     ResolveFor,
     entries_of,
     is_headline,
+    pointing,
 )
 from pipelines.publishing.model.kinds.names import Directory, letters
 from pipelines.publishing.model.template import Split, line_hash
@@ -54,12 +55,13 @@ class Listings:
         self._text_of = functools.lru_cache(64)(self._read)
         self.quoted: set[str] = set()  # the pages that lines have been looked for in
 
-    def _entries(self, key: str, content: Content, split: Split) -> Entries:
-        return entries_of(key, content, split.dropped, self._resolve(key), self._directory)
+    def _entries(self, key: str, content: Content, split: Split, links: list[Link]) -> Entries:
+        return entries_of(key, content.blocks, links, split.dropped, self._resolve(key), self._directory)
 
-    def borrowing(self, key: str, content: Content, split: Split) -> Borrowing:
+    def borrowing(self, key: str, content: Content, split: Split, links: list[Link]) -> Borrowing:
+        """`links` are the page's `pointing` ones."""
         blocks, dropped = content.blocks, split.dropped
-        pointers, headlines = self._entries(key, content, split)
+        pointers, headlines = self._entries(key, content, split, links)
         named = {n for n, pointer in pointers.items() if self._directory.is_name(pointer.text, pointer.target)}
         openers = {n for opening in headlines.values() for n in opening}
         titled = {n for n in named & openers if is_headline(blocks[n]) and self._is_title(pointers[n])}
@@ -98,7 +100,7 @@ class Listings:
     def lines_from(self, key: str, content: Content, lenders: Resolve) -> list[int]:
         """The hashes of the titles and excerpts, in the template too, of the pages that `lenders` leads to."""
         blocks = content.blocks
-        pointers, headlines = entries_of(key, content, (), lenders, self._directory)
+        pointers, headlines = entries_of(key, blocks, pointing(content, ()), (), lenders, self._directory)
         named = {n for n, pointer in pointers.items() if self._directory.is_name(pointer.text, pointer.target)}
         lines = {n for n in named if self._adds_nothing(blocks[n], pointers[n])}
         for n, opening in headlines.items():
@@ -137,7 +139,7 @@ class Listings:
     def _read(self, key: str) -> str:
         if (text := self._lent.get(key)) is None:
             content, split = self._load(key)
-            in_entries = self._entries(key, content, split).headlines
+            in_entries = self._entries(key, content, split, pointing(content, split.dropped)).headlines
             outside = [n for n in range(len(content.blocks)) if n not in in_entries]
             outside.sort(key=split.dropped.__contains__)  # a menu may be long
             whole = " ".join([content.title, content.description, *(content.blocks[n].text for n in outside)])

@@ -10,7 +10,7 @@ from pipelines.publishing.model.copies.wording import words
 from pipelines.publishing.model.keeping.ledgers import Groups
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.kinds.companions import Companions
-from pipelines.publishing.model.kinds.entries import Resolve, ResolveFor, may_point
+from pipelines.publishing.model.kinds.entries import Resolve, ResolveFor, pointing
 from pipelines.publishing.model.kinds.listings import Listings
 from pipelines.publishing.model.kinds.names import Directory, own_title, site_names
 from pipelines.publishing.model.link_text import says_something
@@ -46,15 +46,15 @@ class Kinds:
             self.forget(key)
             return set(), set()
         self._listings.quoted.clear()
-        borrowing, subjects = self._listings.borrowing(key, content, split), self._companions.subjects(key, content)
+        links, subjects = pointing(content, split.dropped), self._companions.subjects(key, content)
+        borrowing = self._listings.borrowing(key, content, split, links)
         is_talk = any(self._companions.has_tab(subject, key) for subject in subjects)
         kind: Kind = "talk page" if is_talk else "listing" if borrowing.is_listing else ""
         restricted = self._listings.lines_from(key, content, closed) if closed else []
         finding = _Finding(kind, borrowing.lines, restricted, self._companions.bare_target(key, content, split.dropped))
         self._findings[key] = finding if finding != _Finding() else None
         self._bare.give(key, [finding.bare_target] if finding.bare_target else [])
-        named = {link.url for link in content.links if may_point(link, content.blocks, split.dropped)}
-        return named, self._listings.quoted | subjects
+        return {link.url for link in links}, self._listings.quoted | subjects
 
     def forget(self, key: str) -> None:
         self._findings[key] = None
