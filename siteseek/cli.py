@@ -1,5 +1,7 @@
 """The entry point. A subcommand's module is loaded only when it is used, and it imports its heavy parts late."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -16,6 +18,7 @@ COMMANDS = (
     "hide", "unhide", "rollback", "reindex", "embed", "remove", "export", "import", "discover", "password",
     "dashboards", "mcp", "worker", "engine",
 )  # fmt: skip
+GC_THRESHOLD = 50_000
 
 
 def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
@@ -48,6 +51,9 @@ def _options(
 
 
 def main() -> None:
+    # Looking for garbage among the modules would take a fifth of a short command, as they load and as they end.
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)
     try:
         _run()
     except Exception:

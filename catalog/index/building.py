@@ -16,6 +16,7 @@ from catalog.index.page import Copy, Kind, Page
 from catalog.index.rights.sight import RESTRICTED
 
 RECORD = "record"  # the type of a document that was pushed
+_SEALS = ("hash", "text_hash", "characters")
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -46,12 +47,13 @@ def document_of(page: Page) -> Document:
 
 def seal(key: str, fields: dict[str, Any]) -> Document:
     """Add the fields of Entry to a document, or make them anew."""
-    for name in ("hash", "text_hash", "characters"):
+    for name in _SEALS:
         fields.pop(name, None)
     text = whole_text(fields)
-    whole = digest(msgspec.json.encode(fields, order="sorted"))
-    entry = Entry(fields["url"], whole, digest(text.encode()), len(text), fields["type"])
-    return Document(key, entry, msgspec.json.encode(fields | msgspec.structs.asdict(entry)))
+    source = msgspec.json.encode(fields, order="sorted")
+    entry = Entry(fields["url"], digest(source), digest(text.encode()), len(text), fields["type"])
+    added = msgspec.json.encode({name: getattr(entry, name) for name in _SEALS})
+    return Document(key, entry, b",".join((added[:-1], memoryview(source)[1:])))  # the two objects as one
 
 
 def _body() -> dict[str, Any]:

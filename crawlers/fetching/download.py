@@ -1,6 +1,7 @@
 """The download handler. On aiohttp a request costs a fraction of what it does with Scrapy's default one."""
 
 import asyncio
+import functools
 import time
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import cast
@@ -27,6 +28,7 @@ from sites.tls import tls_context
 MAX_HEADER_BYTES = 128 * 1024
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _STREAMS = ("audio/", "video/", "multipart/x-mixed-replace", "text/event-stream")
+_address_of = functools.lru_cache(64)(ip_address)
 
 
 class HttpHandler(BaseDownloadHandler):
@@ -64,7 +66,7 @@ class _Reply(aiohttp.ClientResponse):
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
         if connection.transport and (address := connection.transport.get_extra_info("peername")):
-            self.peer = ip_address(address[0])
+            self.peer = _address_of(address[0])
         return await super().start(connection)
 
 

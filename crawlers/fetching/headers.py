@@ -1,6 +1,7 @@
 """What a reply's headers say."""
 
 import contextlib
+import functools
 import re
 import time
 from datetime import UTC, datetime
@@ -65,6 +66,7 @@ def retry_after(response: Response) -> float:
     return max(until.timestamp() - (sent.timestamp() if sent else time.time()), 0) if until else 0
 
 
+@functools.lru_cache(64)
 def _date(text: str) -> datetime | None:
     try:
         date = parsedate_to_datetime(text)

@@ -4,6 +4,7 @@ The number of URLs proves nothing, since a large site has many. A space is endle
 anything new. From then on only the links of such barren pages into that space are refused.
 """
 
+import functools
 import re
 from collections import defaultdict
 from itertools import pairwise
@@ -25,6 +26,7 @@ _NUMBER = re.compile(r"[0-9a-f]{8,}|\d+")
 _REPEATING = re.compile(rf"((?:/[^/]+){{1,6}})\1{{{MAX_REPEATS},}}(?=/|$)")
 
 
+@functools.lru_cache(256)
 def shape_of(url: str) -> str:
     """Such as example.org/calendar/#/#?…"""
     parts = urlsplit(url)

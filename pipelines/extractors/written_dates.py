@@ -57,12 +57,19 @@ def _in_words(text: str, language: str) -> Iterator[tuple[int, int, int, int]]:
             int(words[n]) for n in around if 0 <= n < len(words) and words[n].isdecimal() and len(words[n]) in lengths
         )
 
+    years = [n for n, word in enumerate(words) if len(word) == 4 and word.isdecimal()]
+    near_years = sorted({n for at in years for n in range(max(at - _REACH, 0), min(at + _REACH + 1, len(words)))})
+    dated = [
+        (n, year, day)
+        for n in near_years
+        if not words[n].isdecimal() and (day := next(numbers_near(n, (1, 2)), 0))
+        if (year := next(numbers_near(n, (4,)), 0))
+    ]
     # The page's own language comes first, since the others take long to load.
     for months in (language or "en", _COMMON_LANGUAGES):
         found = False
-        for position, word in enumerate(words):
-            year, day = next(numbers_near(position, (4,)), 0), next(numbers_near(position, (1, 2)), 0)
-            if year and day and (month := _months(months).get(word.lower().removeprefix("ב"))):
+        for position, year, day in dated:
+            if month := _months(months).get(words[position].lower().removeprefix("ב")):
                 found = True
                 yield tokens[position].start(), year, month, day
         if found:

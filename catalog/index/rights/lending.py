@@ -18,7 +18,7 @@ from catalog.index.withheld import Query, values_of
 
 MAX_TRIED = 5000  # distinct texts. With more, every one of them counts as lent by a restricted page
 _AT_ONCE = 250
-_OWN = ("text", "description", "keywords", "file_name", "url_words")
+_OWN = ("description", "keywords", "file_name", "url_words")
 _WRITTEN = ["text", "borrowed", "comments", "template_text"]
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
@@ -38,9 +38,13 @@ def lent_fields(document: Mapping[str, Any]) -> dict[str, Any]:
     if not (link_texts := document.get("link_texts")):
         return {}
     names = (*_OWN, "title") if document.get("has_own_title") else _OWN
-    own = " ".join([document.get(name, "") for name in names]).casefold()
     words = {text: _WORD.findall(text.casefold()) for text in link_texts}
-    strange = {word for word in set().union(*words.values()) if word not in own}
+    strange = set().union(*words.values())
+    # Most words stand in the short fields, and are not looked for in the text.
+    for own in (*(document.get(name) for name in names), "\n".join(document.get("headings", ())), document["text"]):
+        if own and strange:
+            own = own.casefold()
+            strange = {word for word in strange if word not in own}
     fields = {
         "lent_texts": [text for text in link_texts if not strange.isdisjoint(words[text])],
         "lent_title": not strange.isdisjoint(_WORD.findall(document["title"].casefold())),

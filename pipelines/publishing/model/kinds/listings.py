@@ -6,6 +6,7 @@ stays findable on some page.
 
 import functools
 import itertools
+import math
 import re
 from collections.abc import Callable, Collection, Container
 from typing import NamedTuple
@@ -134,7 +135,9 @@ class Listings:
         if len(line) < 2 * _PIECE:
             return line in whole
         starts = range(0, len(line) - _PIECE + 1, max(_PIECE // 2, len(line) // _PIECES))
-        return sum(line[start : start + _PIECE] in whole for start in starts) >= _FOUND * len(starts)
+        missing = (start for start in starts if line[start : start + _PIECE] not in whole)
+        too_many = len(starts) - math.ceil(_FOUND * len(starts)) + 1
+        return len(list(itertools.islice(missing, too_many))) < too_many  # a miss reads the whole text
 
     def _read(self, key: str) -> str:
         if (text := self._lent.get(key)) is None:
