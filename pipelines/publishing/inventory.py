@@ -40,11 +40,11 @@ class Inventory:
 
     def __init__(self, tables: Tables, scope: Scope, stored: Callable[[str], Record | None] = lambda key: None) -> None:
         """`stored` gives the record of a page that has not changed."""
-        self.tables, self.site, self._stored = tables, scope.site, stored
+        self.tables, self.scope, self.site, self._stored = tables, scope, scope.site, stored
         self.key = functools.lru_cache(CACHED_URLS)(Identity(scope.site).key)
         self.link_key = functools.lru_cache(CACHED_URLS)(lambda url: self.key(scope.at_home(url)))
         self._in_scope = functools.lru_cache(CACHED_URLS)(lambda url: scope.refusal(url) is None)
-        self.text = functools.lru_cache(2)(lambda key: unpack(self._packed(key), links=False))  # not to be altered
+        self.text = functools.lru_cache(2)(lambda key: unpack(self.packed(key), links=False))  # not to be altered
         self.hidden: Collection[str] = ()  # the keys of pages that were taken down, which lend no link text
         self.changed: set[str] = set()  # unless it is the whole site
         self.ahead: set[str] = set()  # pages that were read, whose stored records are not those that were published
@@ -136,8 +136,11 @@ class Inventory:
         self.ahead.add(key)
         self._stamps.give(key, [(key, 1)])
 
+    def packed(self, key: str) -> bytes:
+        return self.record(key).content or pack(Content("html"))
+
     def content(self, key: str) -> Content:
-        return unpack(self._packed(key))
+        return unpack(self.packed(key))
 
     def resolve(self, url: str) -> str | None:
         return self.page_at(self.link_key(url))
@@ -224,9 +227,6 @@ class Inventory:
         if (members := self._kin.of(tie)) is None:
             self.tables.give_up()
         return list(members or ())
-
-    def _packed(self, key: str) -> bytes:
-        return self.record(key).content or pack(Content("html"))
 
     def _spread_spelling(self, link: str) -> list[tuple[str, str, int]]:
         url = link.rpartition("\n")[2]

@@ -22,6 +22,7 @@ from pipelines.publishing.model.kinds.entries import Resolve
 from pipelines.publishing.model.kinds.study import Kinds
 from pipelines.publishing.model.kinds.versions import Versions, learn_versions
 from pipelines.publishing.model.link_text import Inbound, LinkTexts
+from pipelines.publishing.model.link_text_apart import Linking, LinkTextsApart
 from pipelines.publishing.model.readers import Readers
 from pipelines.publishing.model.shared_titles import SharedTitles, Titled
 from pipelines.publishing.model.site_model import Facts, SiteModel
@@ -44,8 +45,8 @@ def learn(name: str, inventory: Inventory) -> tuple[SiteModel, Iterable[str]]:
     study = _Study(inventory)
     study.fold_exact_copies()
     study.read_pages()
-    study.gather_link_text()
     study.fold_near_duplicates()
+    study.gather_link_text()
     study.fold_stubs()
     stock_titles = study.tell_titles_apart()
     study.find_translations()
@@ -59,6 +60,7 @@ def learn(name: str, inventory: Inventory) -> tuple[SiteModel, Iterable[str]]:
 class _Study:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory, self._tables = inventory, (tables := inventory.tables)
+        self._apart = LinkTextsApart(inventory) if LinkTextsApart.is_worth_it(inventory) else None
         self.circles = Circles(tables, inventory.web_pages)
         self.versions = tables.settled(
             "versions", list[Versions], lambda: list(map(self._learn_versions, self.circles))
@@ -85,7 +87,11 @@ class _Study:
             self._kinds.directory.observe(key, content)
             if not self._tables.is_whole:
                 self._touched.add(key)
+            elif self._apart and content:
+                self._apart.add(self._linking(key))
         self.templates = [template.learned() for template in self._templates]
+        if self._apart:
+            self._apart.begin([template.layout for template in self.templates])
         self._kinds.learn_site_names()
 
     def read_pages(self) -> None:
@@ -95,7 +101,7 @@ class _Study:
                 self._forget(key)
                 continue
             content, split = self._split(key)
-            if key not in self._inventory.ahead:
+            if not self._apart and key not in self._inventory.ahead:
                 links = [] if key in self._inventory.hidden else content.links
                 self._links.add(key, links, split.dropped, {key, *standing.aliases}, self._audience(key))
             (named, read), alternates = (
@@ -113,6 +119,10 @@ class _Study:
             self._folding.offer(key, content)
 
     def gather_link_text(self) -> None:
+        if self._apart:
+            for key, inbound in self._apart.found():
+                self._inbound[key] = inbound
+            return
         for key in self._due(lambda: filter(None, map(self._folding.resolve, self._links.changed_targets()))):
             keys = self._keys_of(key)
             self._links.gather(key, keys, self._audience(key) if keys else OPEN)
@@ -237,6 +247,11 @@ class _Study:
         """A crawler that logs in may have been shown a list of pages that a visitor would not have been shown."""
         closed = self._leading(key, to_seen=False)
         return closed if self._inventory.has_login and any(closed(link.url) for link in content.links) else None
+
+    def _linking(self, key: str) -> Linking:
+        standing, packed = self._folding.standings[key], self._inventory.packed(key)
+        lent = b"" if key in self._inventory.hidden else packed
+        return Linking([key, *standing.aliases], standing.url, self._audience(key), self._circle(key), lent)
 
     def _circle(self, key: str) -> int:
         return self.circles.of(self._audience(key))

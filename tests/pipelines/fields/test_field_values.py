@@ -92,9 +92,11 @@ def test_a_selector_finds_the_price_of_the_page_itself(markup, price):
     assert value(markup, css=".price", type="number") == price
 
 
-@pytest.mark.parametrize("selector", [".b", "p > .b", "span.b", ".a + *", "p :nth-child(2)", "[class=b]"])
-def test_a_selector_sees_the_spans_that_reading_leaves_out(selector):
-    assert value('<!doctype html><p><span class="a">one</span><span class="b">two</span>', css=selector) == ["two"]
+@pytest.mark.parametrize("tag", ["span", "code"])
+@pytest.mark.parametrize("selector", [".b", "p > .b", "{}.b", ".a + *", "p :nth-child(2)", "[class=b]"])
+def test_a_selector_sees_the_elements_that_reading_leaves_out(selector, tag):
+    markup = f'<!doctype html><p><{tag} class="a">one</{tag}><{tag} class="b">two</{tag}>'
+    assert value(markup, css=selector.format(tag)) == ["two"]
 
 
 def test_an_attribute_or_a_part_of_the_text_can_be_named():

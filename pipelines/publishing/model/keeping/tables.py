@@ -1,5 +1,6 @@
 """Tables by key, of which a bounded part is in memory. They are saved in buckets, so a few keys cost a few reads."""
 
+import contextlib
 import itertools
 import sqlite3
 import zlib
@@ -30,10 +31,11 @@ class _Head(msgspec.Struct):
     drift: int = 0
 
 
-class Tables:
+class Tables(contextlib.ExitStack):
     """Those of one site model: empty, to be filled for the whole site, or saved ones."""
 
     def __init__(self, saved: StoredModel | None = None) -> None:
+        super().__init__()
         self.saved, self.is_whole = saved, saved is None
         head = msgspec.msgpack.decode(saved.part(_HEAD), type=_Head) if saved else _Head()
         self.buckets = head.buckets
@@ -41,9 +43,12 @@ class Tables:
         self.database = sqlite3.connect("")  # its file has no name, so it is gone however the process ends
         self.database.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000")
         self.memory = Memory()
+        self.callback(self.database.close)
+        self.callback(self.memory.holders.clear)
         self._kept: dict[str, Table[Any]] = {}
         self._settled: dict[str, bytes] = {}
         self.before_saving: list[Callable[[], None]] = []
+        self.adopted: Iterable[tuple[str, bytes]] = ()  # the parts of tables that another process has filled
         self._numbers = itertools.count()
 
     @classmethod
@@ -51,13 +56,6 @@ class Tables:
         """None for an imported generation, and for one that an earlier release made."""
         saved = StoredModel.of(Store(engine, generation.site), generation)
         return cls(saved) if saved and _HEAD in saved.contents else None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.database.close()
-        self.memory.holders.clear()
 
     def table(self, name: str, kind: type[Value]) -> "Table[Value]":
         table = Table(self, kind, name)
@@ -96,6 +94,11 @@ class Tables:
         yield from self._settled.items()
         for table in self._kept.values():
             yield from table.parts()
+        for name, part in self.adopted:
+            if name == _HEAD:
+                self.buckets |= msgspec.msgpack.decode(part, type=_Head).buckets
+            else:
+                yield name, part
         yield _HEAD, encode(_Head(self.buckets, self.drift))
 
 
