@@ -4,6 +4,7 @@ They depend on the page alone. Which of them are sections, and what those are ca
 the pages that the visitor may see.
 """
 
+import functools
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
@@ -55,6 +56,7 @@ def _step(text: str) -> str:
     return " ".join(text.split())[:MAX_NAME].rstrip()
 
 
+@functools.lru_cache(1024)
 def _says_something(step: str, language: str) -> bool:
     """/it/ is a language on an Italian page, and a department on any other."""
     is_language = regex.split("[-_]", step)[0].lower() == language and len(step) <= 5

@@ -149,7 +149,7 @@ class Store:
         return self.matching({"range": {"sweep": {"lt": since}}})
 
     def matching(self, query: dict[str, Any], *, content: bool = False) -> Iterator[Record]:
-        source = {"excludes": ["link_keys"] if content else ["content"]}
+        source = content or {"excludes": ["content"]}  # to leave a field out, the engine reads and writes them all
         return (_record(found) for _, found in reads.scan(self.engine, self.index, query, source, batch=200))
 
     def doubts(self, sweep: int) -> Iterator[tuple[Record, Record]]:

@@ -1,5 +1,6 @@
 """Where a served page leaves room for its scripts: an empty element in its content, or words that say "Loading"."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -15,6 +16,7 @@ MAX_LOOKED_AT = 200  # empty elements
 _AROUND = ("nav", "header", "footer", "aside", "dialog")
 _AROUND_ROLES = ("navigation", "search", "banner", "contentinfo", "complementary", "dialog")
 _IN_SURROUNDINGS = re.compile(rf"(?:^|/)(?:\w+[#.](?:site-?)?)?(?:{'|'.join(_AROUND)})(?![\w-])")
+_is_around = functools.lru_cache(1024)(_IN_SURROUNDINGS.search)
 _BOXES = "div, section, main, article, ul, ol, table, tbody"
 _CUSTOM = re.compile(rb"</([a-z][a-z0-9]*-[a-z0-9-]+)>")
 _MOUNTS = (
@@ -45,7 +47,7 @@ def find_gaps(url: str, body: bytes, content: Content) -> Gaps:
     """Most pages have enough text, and cost only a count of their first blocks."""
     own = 0
     for block in content.blocks:
-        if block.linked < len(block.text) and not _IN_SURROUNDINGS.search(block.container):
+        if block.linked < len(block.text) and not _is_around(block.container):
             own += len(block.text) - block.linked
             if own >= ENOUGH_CHARACTERS:
                 return Gaps()

@@ -87,7 +87,7 @@ def read(task: Task, site: Site) -> Reading:
         note=content.note,
         robots=content.robots,
         has_scripts=content.has_scripts,
-        characters=sum(len(block.text) for block in content.blocks),
+        characters=sum([len(block.text) for block in content.blocks]),
         phrases=_phrases(content) if task.phrases else set(),
     )
     _sort_links(content, reading)

@@ -1,6 +1,7 @@
 """How the local engine is set up: its Java options, its settings and its log."""
 
 import json
+import sys
 from pathlib import Path
 
 from catalog.engine.local.login import Login
@@ -34,6 +35,9 @@ JAVA_OPTIONS = (
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:-UsePerfData",
     "-Xss1m",
+    # On few cores, compiling each warm method to the full takes longer than a first crawl's indexing does.
+    *("-XX:Tier4InvocationThreshold=30000", "-XX:Tier4MinInvocationThreshold=4000", "-XX:Tier4CompileThreshold=60000"),
+    *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
     "--add-modules=jdk.incubator.vector",
     "--enable-native-access=ALL-UNNAMED",
     "-Djava.awt.headless=true",
