@@ -13,13 +13,14 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import harness
-from benchmarks.search_latency import WARM_UP, drawn_queries, timed
+from benchmarks.search_latency import drawn_queries, timed
 from catalog.index.generations import live_generation
 from tests.support.installation import Installation
 from tests.support.serving import SECRET, bearer
 from webui import create_app
 
 TARGET = 1.2
+QUERIES = 2000  # the first fifth warm up. With a few hundred, the ratio of the medians varies by a tenth
 FIELDS = {
     "team": {"meta": "team"},
     "owner": {"meta": "owner"},
@@ -61,7 +62,7 @@ def main(site: Path) -> bool:
         crawled(full, copy, fields=FIELDS, access=ACCESS)
         generation = live_generation(plain.engine, "main")
         assert generation
-        queries = drawn_queries(plain.engine, generation.index)
+        queries = drawn_queries(plain.engine, generation.index, QUERIES)
         member = bearer("staff", lifetime=3600)
         kinds = {"without": (create_app(plain.path), {}), "with": (create_app(full.path), member)}
         clients = {kind: (app.test_client(), headers) for kind, (app, headers) in kinds.items()}
@@ -76,7 +77,7 @@ def main(site: Path) -> bool:
             return timed(get, query)
 
         rows = [{kind: ask(kind, query) for kind in list(kinds)[:: (-1) ** n]} for n, query in enumerate(queries)]
-    times = {kind: [row[kind] for row in rows[min(WARM_UP, len(rows) // 5) :]] for kind in kinds}
+    times = {kind: [row[kind] for row in rows[len(rows) // 5 :]] for kind in kinds}
     for kind, each in times.items():
         print(f"{kind:8} median {statistics.median(each):6.1f} ms, mean {statistics.mean(each):6.1f} ms")
     ratio = statistics.median(times["with"]) / statistics.median(times["without"])

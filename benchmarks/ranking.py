@@ -11,10 +11,10 @@ from statistics import mean
 from flask.testing import FlaskClient
 
 from benchmarks.harness import NOT_PAGES, installation, served
-from benchmarks.index_queries import Query, queries
+from benchmarks.index_queries import Query, index_of, queries
 from webui import create_app
 
-GIVEAWAYS = ["bookindex", "genindex", NOT_PAGES]
+GIVEAWAYS = ["bookindex", "genindex", r"-Index\.html", NOT_PAGES]
 
 
 def reciprocal_rank(client: FlaskClient, manual: str, base: str, query: Query) -> float:
@@ -37,7 +37,8 @@ def main() -> None:
     means: dict[str, dict[str, float]] = defaultdict(dict)
     with served(args.folder) as base, installation() as siteseek:
         for manual in asked:
-            siteseek.site([f"{base}/{manual}/index.html"], manual, deny=GIVEAWAYS)
+            deny = [*GIVEAWAYS, f"/{index_of(args.folder / manual).name}"]
+            siteseek.site([f"{base}/{manual}/index.html"], manual, deny=deny)
         siteseek.spawn("crawl").wait()
         client = create_app(siteseek.path).test_client()
         for manual, its_queries in asked.items():

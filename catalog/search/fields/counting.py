@@ -1,6 +1,7 @@
 """How the values of one facet are counted: what the engine is asked, and how its counts are read."""
 
-from collections import Counter, defaultdict
+import functools
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ MAX_KEYWORDS = 100
 MAX_YEARS = 500
 
 Counts = Mapping[Any, int]  # by the engine's key, in its order
+
+_key_of = functools.lru_cache(8192)(key_of)  # every search counts much the same values
 
 
 class Counting(NamedTuple):
@@ -34,8 +37,9 @@ def newest_first(counts: Counts) -> list[FacetValue]:
 
 def by_name(counts: Iterable[tuple[str, int]]) -> list[FacetValue]:
     """The largest first. Acme and ACME are one value, in the spelling that most pages have."""
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    spellings: dict[str, dict[str, int]] = defaultdict(dict)
     for name, count in counts:
-        spellings[key_of(name)][name] += count
-    ranked = sorted(spellings.items(), key=lambda item: (-item[1].total(), item[0]))
-    return [FacetValue(each.most_common(1)[0][0], each.total()) for _, each in ranked]
+        its = spellings[_key_of(name)]
+        its[name] = its.get(name, 0) + count
+    ranked = sorted([(-sum(its.values()), key, max(its, key=its.__getitem__)) for key, its in spellings.items()])
+    return [FacetValue(name, -total) for total, _, name in ranked]
