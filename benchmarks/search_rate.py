@@ -1,4 +1,4 @@
-"""Searches a second, and their times, beside an earlier commit: python -m benchmarks.search_rate FOLDER [--against COMMIT]
+"""Searching beside an earlier commit: python -m benchmarks.search_rate FOLDER [--against COMMIT]
 
 Each version crawls the manuals in FOLDER (postgres, python and django) and serves them with its default settings. wrk
 asks the two in turn, without pause, for queries drawn from their headings, of which one in four is misspelt. No server

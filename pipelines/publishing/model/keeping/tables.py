@@ -18,7 +18,7 @@ from pipelines.publishing.model.keeping.memory import Memory
 # Raise it when a saved model would be misread. That one then counts as none, and the next publish makes another.
 FORMAT = 5
 BUCKET_BYTES = 96 * 1024  # the most that one holds on average
-_ENTRY_BYTES = 120  # that memory holds beside a value
+_ENTRY_BYTES, _SAVED_ENTRY_BYTES = 120, 250  # that memory holds beside a value
 _HEAD = f"tables {FORMAT}"
 
 Value = TypeVar("Value")
@@ -180,8 +180,8 @@ class Table(Generic[Value]):
         if self._saved and (number := self._bucket_of(key)) not in self._loaded:
             self._loaded.add(number)
             if (name := f"{self._name} {number}") in self._saved.contents:
-                self._buffer |= _decode_bucket(part := self._saved.part(name))
-                self._grow(len(part) // 2)
+                self._buffer |= (bucket := _decode_bucket(part := self._saved.part(name)))
+                self._grow(len(part) + len(bucket) * _SAVED_ENTRY_BYTES)
         if (value := self._buffer.get(key)) is not None or not self._on_disk:
             return value or b""
         row = self._tables.database.execute(f"SELECT value FROM {self._on_disk} WHERE key = ?", (key,)).fetchone()
