@@ -42,7 +42,7 @@ class Inventory:
         """`stored` gives the record of a page that has not changed."""
         self.tables, self.scope, self.site, self._stored = tables, scope, scope.site, stored
         self.key = functools.lru_cache(CACHED_URLS)(Identity(scope.site).key)
-        self.link_key = functools.lru_cache(CACHED_URLS)(lambda url: self.key(scope.at_home(url)))
+        self.link_key = link_key_in(scope, self.key)
         self._in_scope = functools.lru_cache(CACHED_URLS)(lambda url: scope.refusal(url) is None)
         self.text = functools.lru_cache(2)(lambda key: unpack(self.packed(key), links=False))  # not to be altered
         self.hidden: Collection[str] = ()  # the keys of pages that were taken down, which lend no link text
@@ -231,6 +231,11 @@ class Inventory:
     def _spread_spelling(self, link: str) -> list[tuple[str, str, int]]:
         url = link.rpartition("\n")[2]
         return [(self.key(url), link, 1)] if self._in_scope(url) else []
+
+
+def link_key_in(scope: Scope, key: Callable[[str], str]) -> Callable[[str], str]:
+    """A link to the site's twin has the key of the same link to the site."""
+    return functools.lru_cache(CACHED_URLS)(lambda url: key(scope.at_home(url)))
 
 
 def _spread_stamp(stamped: tuple[str, int]) -> list[tuple[str, str, int]]:

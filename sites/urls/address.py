@@ -36,8 +36,6 @@ class Address(NamedTuple):
     route: str = ""  # such as "#/guide"
 
     def __str__(self) -> str:
-        if not self.parameters:
-            return f"{self.scheme}://{self.host}{self.path}{self.route}"
         # The sort is stable: the order of one name's values can matter.
         query = "&".join(sorted(self.parameters, key=lambda parameter: parameter.partition("=")[0]))
         return f"{self.scheme}://{self.host}{self.path}{'?' if query else ''}{query}{self.route}"

@@ -62,7 +62,7 @@ class Addresses:
             if url:
                 link.url = url
                 if fragment := fragment.rstrip(_EDGES):  # what may be a route keeps its escapes
-                    link.fragment = fragment if "%" not in fragment or fragment[0] in "/!" else unquote(fragment)
+                    link.fragment = fragment if fragment[0] in "/!" else unquote(fragment)
                 resolved.append(link)
         return resolved
 

@@ -15,7 +15,6 @@ MAX_STEPS = 24
 _MAX_CLASSES = 6
 _MAX_NAME = 40
 _MAX_NUMBER = 9
-_NUMBERS = [f":{number}" for number in range(_MAX_NUMBER + 1)]
 
 _LANDMARKS = {
     "main": "main",
@@ -51,7 +50,7 @@ class Container:
         if "id" in attributes and (identifier := attributes["id"]):
             step = f"{name}#{_plain(identifier)}{classes}"
         if number > 1:
-            step += _NUMBERS[number] if number < _MAX_NUMBER else _NUMBERS[-1]
+            step += f":{min(number, _MAX_NUMBER)}"
         return Container(self._below(step), self.steps + 1, is_last)
 
     def _below(self, step: str) -> str:

@@ -96,18 +96,20 @@ class LinkTexts:
         for key in keys:
             for item, count in (self._votes.of(key) or {}).items():
                 lenders, _, text = item.partition("\n")
-                if lenders == audience or is_within(audience, lenders):
+                if is_within(audience, lenders):
                     uses[text] = uses.get(text, 0) + count
         shortest = sorted(sorted(uses), key=len)[:_MAX_COUNTED] if len(uses) > _MAX_COUNTED else uses
         # Uses are rounded as the count is, so that one more link seldom changes the order.
         ranked = sorted([(-uses[text].bit_length(), text) for text in shortest if says_something(_name(text))])
         return Inbound([text for _, text in ranked], 1 << uses.get(_PAGES, 0).bit_length() >> 1)
 
-    def _spread(self, vote: _Vote) -> list[tuple[str, str, int]]:
+    def _spread(self, vote: _Vote) -> Iterator[tuple[str, str, int]]:
         url, text, weight, is_first, audience = vote
         key = self._key_of(url)
-        given = [(key, among(audience, text), weight)] if text else []
-        return [(key, among(audience, _PAGES), 1), *given] if is_first else given
+        if is_first:
+            yield key, among(audience, _PAGES), 1
+        if text:
+            yield key, among(audience, text), weight
 
 
 def _is_vague(targets: dict[str, int] | None) -> bool:

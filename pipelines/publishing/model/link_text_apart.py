@@ -3,20 +3,19 @@
 That process has tables of its own, which are saved with the others. A few changes then carry on from them.
 """
 
-import functools
 import itertools
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from catalog.content import unpack
-from pipelines.publishing.inventory import Inventory
+from pipelines.publishing.inventory import Inventory, link_key_in
 from pipelines.publishing.model.keeping.apart import Apart
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.link_text import Inbound, LinkTexts
 from pipelines.publishing.model.template import Layout, Template
 from sites.audience import Audience
-from sites.urls.identity import CACHED_URLS, Identity
+from sites.urls.identity import Identity
 from sites.urls.scope import Scope
 
 MIN_PAGES = 1000  # fewer are done before a process has started
@@ -55,8 +54,7 @@ class LinkTextsApart:
 
 def _gather(pages: Iterable[Linking], scope: Scope, layouts: list[Layout]) -> Iterator[Any]:
     """Lists of what was found, up to an empty one, and then the parts of the tables, up to an empty one."""
-    templates, identity = [Template(layout, ()) for layout in layouts], Identity(scope.site)
-    link_key = functools.lru_cache(CACHED_URLS)(lambda url: identity.key(scope.at_home(url)))
+    templates, link_key = [Template(layout, ()) for layout in layouts], link_key_in(scope, Identity(scope.site).key)
     with Tables() as tables:
         links, targets = LinkTexts(tables, link_key), tables.scratch(tuple[list[str], Audience])
         for keys, url, audience, circle, packed in pages:

@@ -111,9 +111,8 @@ class Ledger(Generic[Entry]):
         if (counts := self._sums.get(key) or {}) == _FULL:
             return
         for addition in additions:
-            for item in counts.keys() & addition.keys() if counts else ():
-                addition[item] += counts[item]
-            counts |= addition
+            for item, number in addition.items():
+                counts[item] = counts.get(item, 0) + number
             if self._forgets and len(counts) > self._most:
                 self._sums[key] = _FULL
                 return

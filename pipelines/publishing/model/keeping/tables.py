@@ -113,7 +113,7 @@ class Table(Generic[Value]):
         self._on_disk = ""
         self._loaded: set[int] = set()
         self._before: dict[str, bytes] = {}
-        self.shrink: Callable[[bytes], bytes] = bytes  # what is saved of a value
+        self.shrink: Callable[[bytes], bytes] = lambda value: value  # what is saved of a value
         tables.memory.holders.append(self)
 
     def get(self, key: str) -> Value | None:
