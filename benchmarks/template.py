@@ -22,7 +22,7 @@ from pipelines.extractors.base import Source
 from pipelines.extractors.html import extract_html
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.link_text import LinkTexts
-from pipelines.publishing.model.template import Split, Template, TemplateLearner, titles_of
+from pipelines.publishing.model.template import Sample, Split, Template, learn_layout, titles_of
 from sites.site import Site
 
 DROPPED_TARGET, KEPT_TARGET = 0.90, 0.99
@@ -86,11 +86,11 @@ def read_site(folder: Path, selector: str) -> Iterator[Page]:
 
 
 def split_pages(pages: list[Page]) -> list[Split]:
-    learner = TemplateLearner()
-    for page in pages:
-        learner.observe(page.url, page.url, page.content)
+    sample, contents = Sample(), {page.url: page.content for page in pages if titles_of(page.content)}
+    for url in contents:
+        sample.offer(url, url)
     titles = {title for page in pages for title in titles_of(page.content)}
-    template = Template(learner.layout(titles), titles)
+    template = Template(learn_layout(sample.pages(contents.__getitem__), titles), titles)
     splits = [template.split(page.url, page.url, page.content) for page in pages]
     with Tables() as tables:
         links = LinkTexts(tables, str)

@@ -12,6 +12,7 @@ from sites.site import Site
 
 WORKERS = min(max(os.cpu_count() or 0, 2), 8)  # one Scrapy process cannot feed more
 BATCH_BYTES = 512 * 1024
+WAIT_SECONDS = 0.02  # for company, while another trip is under way
 
 
 @functools.cache
@@ -29,17 +30,26 @@ class Readers:
         self._site = site
         self._waiting: list[tuple[Task, asyncio.Future[Reading | None]]] = []
         self._trips: set[asyncio.Task[None]] = set()
+        self._timer: asyncio.TimerHandle | None = None
 
     async def read(self, task: Task) -> Reading:
         if "html" in task.source.content_type and not task.listing and len(task.source.body) < BATCH_BYTES:
             result: asyncio.Future[Reading | None] = asyncio.get_running_loop().create_future()
             self._waiting.append((task, result))
-            self._depart()
+            if not self._trips and not self._timer:
+                self._depart()
+            else:
+                self._depart_soon()
             if reading := await result:
                 return reading
         return await extraction_pool().run(read, task, self._site, site=self._site)
 
+    def _depart_soon(self) -> None:
+        if self._waiting and not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(WAIT_SECONDS, self._depart)
+
     def _depart(self) -> None:
+        self._timer = None
         while self._waiting and len(self._trips) <= WORKERS:
             count = size = 0
             while count < len(self._waiting) and size < BATCH_BYTES:
@@ -51,7 +61,8 @@ class Readers:
 
     def _arrive(self, trip: asyncio.Task[None]) -> None:
         self._trips.discard(trip)
-        self._depart()
+        if not self._timer:
+            self._depart()
 
     async def _travel(self, batch: list[tuple[Task, asyncio.Future[Reading | None]]]) -> None:
         """If any page fails, each is read again alone, so that a failure costs only its own page."""

@@ -14,6 +14,7 @@ from pipelines.publishing.model.circles import among
 from pipelines.publishing.model.copies.exact import digest_of
 from pipelines.publishing.model.keeping.ledgers import Groups, Ledger
 from pipelines.publishing.model.keeping.tables import Tables
+from pipelines.publishing.model.outline import Outline
 from sites.audience import OPEN, Audience, both, is_within
 from sites.urls.access import Access
 from sites.urls.identity import CACHED_URLS, Identity
@@ -52,7 +53,7 @@ class Inventory:
         self.has_login = bool(scope.site.login)
         self.access = [Access(scope.site.access, scope.site.default_documents)]  # all of them hold
         self.web_pages: Counter[Audience] = Counter()  # of a whole site
-        self._records = tables.scratch(Record)
+        self._records, self._outlines = tables.scratch(Record), tables.scratch(Outline)
         self._nodes = tables.table("nodes", _Node)
         self._stamps = Ledger(tables, "stamps", tuple[str, int], _spread_stamp)
         self._spellings = Ledger(tables, "spellings", str, self._spread_spelling)
@@ -142,6 +143,9 @@ class Inventory:
     def content(self, key: str) -> Content:
         return unpack(self.packed(key))
 
+    def outline(self, key: str) -> Outline:
+        return self._outlines.get(key) or Outline.of(self.text(key))
+
     def resolve(self, url: str) -> str | None:
         return self.page_at(self.link_key(url))
 
@@ -189,7 +193,7 @@ class Inventory:
         before = None if self.tables.is_whole else self._nodes.get(key)
         if not self.tables.is_whole:
             self.changed.add(key)
-            self._nodes[key] = self._records[key] = None
+            self._nodes[key] = self._records[key] = self._outlines[key] = None
             self._kin.give(key, [])
         elif key != record.key:
             self.tables.give_up()  # a rule is newer than the crawl, and may make two records one page
@@ -203,6 +207,7 @@ class Inventory:
             if known and not known.target and shortest(known.url) < shortest(record.url):
                 return
             self._nodes[key], self._records[key] = _Node(record.url, "", record.failed_urls, audience), _slim(record)
+            self._outlines[key] = Outline.of(content) if record.content else None
             self._audiences.add(tuple(record.audience))
             if content.type == "html":
                 self.web_pages[audience] += 1

@@ -80,16 +80,17 @@ class _Study:
 
     def fold_exact_copies(self) -> None:
         """Of a page that is the same in several versions of a manual, the newest stays."""
-        for key, content in self._folding.fold_exact_copies():
+        for key, outline in self._folding.fold_exact_copies():
+            names, labels, titles = (outline.names, outline.labels, outline.titles) if outline else (None, [], [])
             for circle, template in enumerate(self._templates):
-                is_seen = content and self.circles.sees(circle, self._audience(key))
-                template.observe(key, self._url(key) if is_seen else "", content if is_seen else None)
-            self._kinds.directory.observe(key, content)
+                is_seen = titles and self.circles.sees(circle, self._audience(key))
+                template.observe(key, self._url(key) if is_seen else "", titles if is_seen else [])
+            self._kinds.directory.observe(key, names, labels)
             if not self._tables.is_whole:
                 self._touched.add(key)
-            elif self._apart and content:
+            elif self._apart and outline:
                 self._apart.add(self._linking(key))
-        self.templates = [template.learned() for template in self._templates]
+        self.templates = [template.learned(self._inventory.text) for template in self._templates]
         if self._apart:
             self._apart.begin([template.layout for template in self.templates])
         self._kinds.learn_site_names()

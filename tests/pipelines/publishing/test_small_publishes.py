@@ -17,7 +17,7 @@ from pipelines.publishing.model.keeping import memory, tables
 from pipelines.publishing.model.keeping.tables import Tables
 from pipelines.publishing.model.learning import learn
 from pipelines.publishing.model.site_model import page_of
-from pipelines.publishing.model.template import Layout, TemplateLearner
+from pipelines.publishing.model.template import Layout, kept
 from pipelines.publishing.revising import publish_records
 from pipelines.scoping import scope_of
 from tests.support.edited_site import BASE, SITE, EditedSite, Publisher, comparable, key_of
@@ -73,7 +73,7 @@ def test_seeded_edits_give_the_documents_of_a_rebuild(seed, monkeypatch):
             assert {name for fields in found.values() for name in fields} <= {"template_text", "stemmed"}, step
             with monkeypatch.context() as patch:  # only the whole site can tell that a menu has gained a line
                 layout = msgspec.msgpack.decode(model.part("layout of 0"), type=Layout)
-                patch.setattr(TemplateLearner, "layout", lambda *_, kept=layout: kept)
+                patch.setattr(kept, "learn_layout", lambda *_, layout=layout: layout)
                 found = differences(documents, made(site, site.records.values())[0])
         assert not found, step
     assert small > 35

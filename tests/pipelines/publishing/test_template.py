@@ -5,7 +5,7 @@ import random
 import pytest
 
 from catalog.content import Block, Content
-from pipelines.publishing.model.template import Template, TemplateLearner, sample, titles_of
+from pipelines.publishing.model.template import Sample, Template, learn_layout, sample, titles_of
 from tests.support.pages import prose, read
 
 HOST = "https://example.org"
@@ -35,11 +35,11 @@ def paths(count):
 
 def split_all(pages):
     contents = {path: read(markup, url=HOST + path) for path, markup in pages.items()}
-    learner = TemplateLearner()
-    for path, content in contents.items():
-        learner.observe(path, HOST + path, content)
+    chosen = Sample()
+    for path in (path for path, content in contents.items() if titles_of(content)):
+        chosen.offer(path, HOST + path)
     titles = {title for content in contents.values() for title in titles_of(content)}
-    template = Template(learner.layout(titles), titles)
+    template = Template(learn_layout(chosen.pages(contents.get), titles), titles)
     return {path: template.split(path, HOST + path, content) for path, content in contents.items()}
 
 
@@ -213,7 +213,7 @@ def test_one_or_two_pages_have_no_template():
 
 def test_documents_are_kept_whole():
     content = Content("pdf", blocks=[Block(PHONE)])
-    assert Template(TemplateLearner().layout(()), ()).split("a", HOST + "/a.pdf", content).kept == content.blocks
+    assert Template(learn_layout([], ()), ()).split("a", HOST + "/a.pdf", content).kept == content.blocks
 
 
 def test_neither_order_nor_an_edit_changes_other_pages():
@@ -230,9 +230,9 @@ def test_the_sample_is_bounded_and_the_same_in_any_order():
     urls = [f"{HOST}/{n % 400}/{n}" for n in range(6000)]
     chosen = []
     for order in (urls, urls[::-1]):
-        pages = sample.Sample()
+        pages = Sample()
         for url in order:
-            pages.offer(url, url, Content("html", blocks=[Block(url)]))
-        chosen.append([page.key for page in pages.pages()])
+            pages.offer(url, url)
+        chosen.append([page.key for page in pages.pages(lambda url: Content("html", blocks=[Block(url)]))])
     assert chosen[0] == chosen[1]
     assert len(chosen[0]) <= sample.FRONT_PAGES + sample.ANY_PAGES + sample.SECTIONS * sample.PAGES_OF_A_SECTION

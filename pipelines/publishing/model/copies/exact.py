@@ -74,10 +74,12 @@ class Copies:
         self._spellings: dict[str, list[str]] = defaultdict(list)  # by key, the believed canonical URLs that lead there
         self._follows: dict[str, str] = {}  # from a key to the other page that it rightly names as canonical
 
-    def observe(self, key: str, url: str, content: Content, *, is_alone: bool = False) -> None:
-        """One that `is_alone` is compared with no other."""
-        digest, foreign = (None, False) if is_alone else (digest_of(content), is_foreign(url, content))
-        self._pages[key] = _Seen(without_session(url), content.canonical, digest, foreign)
+    def observe(self, key: str, url: str, content: Content) -> None:
+        self._pages[key] = _Seen(without_session(url), content.canonical, digest_of(content), is_foreign(url, content))
+
+    def observe_alone(self, key: str, url: str, canonical: str) -> None:
+        """The only page, which is compared with no other."""
+        self._pages[key] = _Seen(without_session(url), canonical, None, False)
 
     def folds(self, load: Load, age: Age = lambda url: 0) -> dict[str, Fold]:
         """By losing key. `load` rereads a page, and is called only for both ends of a canonical link."""

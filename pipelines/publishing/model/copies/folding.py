@@ -13,6 +13,7 @@ from pipelines.publishing.model.copies.exact import CANONICAL_VERSION, Age, Copi
 from pipelines.publishing.model.copies.near_duplicates import NearDuplicates, cue_of, group_of
 from pipelines.publishing.model.keeping.ledgers import Groups
 from pipelines.publishing.model.keeping.tables import Tables
+from pipelines.publishing.model.outline import Outline
 from sites.audience import Audience, is_within
 
 # For a few changes, no more pages than this are compared with each other.
@@ -58,8 +59,8 @@ class Folding:
         self._sharers = tables.scratch(int)
         self._crowded: set[str] = set()
 
-    def fold_exact_copies(self) -> Iterator[tuple[str, Content | None]]:
-        """Yields each key that may have changed, with its text if it is a page that stays."""
+    def fold_exact_copies(self) -> Iterator[tuple[str, Outline | None]]:
+        """Yields each key that may have changed, with its outline if it is a page that stays."""
         inventory = self._inventory
         for family in inventory.families():
             pages = [key for key in family if inventory.is_page(key)]
@@ -73,7 +74,7 @@ class Folding:
 
     def offer(self, key: str, own: Content | None) -> None:
         """As a near duplicate. `own` is without the template."""
-        group = self._group(key, own) if own else ""
+        group = self._among_peers(key, group_of(own)) if own else ""
         if own and group in self._crowded:
             group += cue_of(own)
         self._alike.give(key, [group] if group else [])
@@ -117,13 +118,16 @@ class Folding:
         keys.update([fold.winner for key in keys for fold in self.folds_of(key)])
         return keys.union(*map(self.copies_of, keys))
 
-    def _fold_family(self, family: list[str], pages: list[str]) -> Iterator[tuple[str, Content | None]]:
+    def _fold_family(self, family: list[str], pages: list[str]) -> Iterator[tuple[str, Outline | None]]:
         inventory = self._inventory
         urls, audiences = ({key: of(key) for key in pages} for of in (inventory.url_of, inventory.audience_of))
         views = self._views_of_restricted(urls, audiences)
         copies: dict[Audience, Copies] = defaultdict(lambda: Copies(inventory.resolve, inventory.key))
         for key in (key for key in pages if key not in views):
-            copies[audiences[key]].observe(key, urls[key], inventory.text(key), is_alone=len(urls) == 1)
+            if len(urls) == 1:
+                copies[audiences[key]].observe_alone(key, urls[key], inventory.outline(key).canonical)
+            else:
+                copies[audiences[key]].observe(key, urls[key], inventory.text(key))
         folds: dict[str, Fold] = {}
         for audience, its in copies.items():
             folds |= its.folds(inventory.text, self._age(audience))
@@ -142,12 +146,12 @@ class Folding:
                 yield key, None
                 continue
             its = copies[audiences[key]]
-            url, shown, content = urls[key], its.shown_url(key), inventory.text(key)
+            url, shown, outline = urls[key], its.shown_url(key), inventory.outline(key)
             others = sorted(set(aliases[key]) - {key})
             self.standings[key] = Standing(url, shown if shown != url else "", its.is_canonical(key), others)
-            if self._tables.is_whole and (group := self._group(key, content)):
+            if self._tables.is_whole and (group := self._among_peers(key, outline.group)):
                 self._sharers[group] = (self._sharers.get(group) or 0) + 1
-            yield key, content
+            yield key, outline
 
     def _views_of_restricted(self, urls: dict[str, str], audiences: dict[str, Audience]) -> dict[str, str]:
         """A print view is no way around the rules for the page that it names as canonical, so it goes with that."""
@@ -161,8 +165,8 @@ class Folding:
             views |= dict.fromkeys(believed(target, urls[target], sources, inventory.text), target)
         return views
 
-    def _group(self, key: str, content: Content) -> str:
-        return (group := group_of(content)) and among(self._inventory.audience_of(key), group)
+    def _among_peers(self, key: str, group: str) -> str:
+        return group and among(self._inventory.audience_of(key), group)
 
     def _find_crowded(self) -> list[str]:
         return sorted(group for group in self._sharers if self._sharers[group] > CROWD)

@@ -158,7 +158,9 @@ def _could_be_a_list(blocks: list[Block], dropped: Container[int], in_entries: C
 
 def _weight(own: Block) -> float:
     """How much borrowed text a line outweighs."""
-    length = 0 if own.kind[0] == "h" or _is_date_or_count(own.text) else len(own.text) - own.linked
+    length = len(own.text) - own.linked
+    if not length or own.kind[0] == "h" or _is_date_or_count(own.text):
+        return 0
     return length * (2 if length >= PARAGRAPH else 0.5)
 
 

@@ -16,14 +16,14 @@ _MAX_LABELS = 2000
 _MAX_HEADINGS = 8
 _MAX_NAME = 300
 _MIN_WITH_SITE_NAME = 3
-_NO_LETTERS = re.compile(r"[\W_]+")
+_OTHER_SIGN = re.compile(r"[^\0-\x7f](?<!\w)")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def letters(text: str) -> str:
     """With digits. It is the same however the text was spaced, punctuated or put in a URL."""
-    text = text.encode(errors="ignore").translate(None, _ASCII_SIGNS).decode()  # far faster than the pattern
-    return (text if text.isalnum() else _NO_LETTERS.sub("", text)).casefold()
+    text = text.encode(errors="ignore").translate(None, _ASCII_SIGNS).decode()  # far faster than a pattern
+    return (text if text.isalnum() else _OTHER_SIGN.sub("", text)).casefold()
 
 
 class Names(NamedTuple):
@@ -40,6 +40,12 @@ def names_of(content: Content) -> Names:
     names = [block.text for block in headings if title.startswith(block.text)]
     names += [block.text for block in headings if block.text in title or block.kind == "h1"]
     return Names(title, (names or title_parts(title))[0][:_MAX_NAME], content.type == "html")
+
+
+def labels_of(content: Content) -> list[int]:
+    """The hashes of its headings and terms."""
+    labels = [block.text for block in content.blocks if block.kind != "text" and block.linked < len(block.text)]
+    return list(map(_hash, labels[:_MAX_LABELS]))
 
 
 def _hash(text: str) -> int:
@@ -63,15 +69,12 @@ def own_title(names: Names, of_the_site: Container[str]) -> str:
 class Directory:
     def __init__(self, tables: Tables) -> None:
         self.pages = tables.table("names", Names)
-        self._labels = tables.table("labels", list[int])  # hashes of a page's headings and terms
-        self._labels_of = functools.lru_cache(64)(lambda key: frozenset(self._labels.get(key) or ()))
+        self._labels = tables.table("labels", list[int])
+        self._labels_of = functools.lru_cache(128)(lambda key: frozenset(self._labels.get(key) or ()))
         self._title_of = functools.lru_cache(1024)(lambda key: self.pages[key].declared.casefold())
 
-    def observe(self, key: str, content: Content | None) -> None:
-        blocks = content.blocks if content else []
-        labels = [block.text for block in blocks if block.kind != "text" and block.linked < len(block.text)]
-        self.pages[key] = names_of(content) if content else None
-        self._labels[key] = list(map(_hash, labels[:_MAX_LABELS])) or None
+    def observe(self, key: str, names: Names | None, labels: list[int]) -> None:
+        self.pages[key], self._labels[key] = names, labels or None
 
     def changed(self) -> set[str]:
         return {*self.pages.changes(), *self._labels.changes()}

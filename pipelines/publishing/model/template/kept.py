@@ -2,12 +2,12 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from catalog.content import Content
 from pipelines.publishing.model.keeping.ledgers import Ledger
 from pipelines.publishing.model.keeping.tables import Tables
-from pipelines.publishing.model.template import Layout, Split, Template, TemplateLearner, line_hash, titles_of
+from pipelines.publishing.model.template import Layout, Sample, Split, Template, learn_layout, line_hash
 from pipelines.publishing.model.template.split import Dropped
 
 # A line that the layout does not know, at either end of this many changed pages, may belong to a new template.
@@ -26,18 +26,21 @@ class _Titles:
 
 class KeptTemplate:
     def __init__(self, tables: Tables, circle: int) -> None:
-        self._tables, self._titles, self._learner = tables, _Titles(tables, circle), TemplateLearner()
+        self._tables, self._titles, self._sample = tables, _Titles(tables, circle), Sample()
         self._circle = circle
         self._unknown: Counter[int] = Counter()
 
-    def observe(self, key: str, url: str, content: Content | None) -> None:
-        self._titles.ledger.give(key, titles_of(content) if content else [])
-        if content and self._tables.is_whole:
-            self._learner.observe(key, url, content)
+    def observe(self, key: str, url: str, titles: list[int]) -> None:
+        """`titles` are from `titles_of`, and none for a key that is no page."""
+        self._titles.ledger.give(key, titles)
+        if titles and self._tables.is_whole:
+            self._sample.offer(key, url)
 
-    def learned(self) -> Template:
-        layout = self._tables.settled(f"layout of {self._circle}", Layout, lambda: self._learner.layout(self._titles))
-        self._lines, self._learner = layout.lines, TemplateLearner()
+    def learned(self, load: Callable[[str], Content]) -> Template:
+        layout = self._tables.settled(
+            f"layout of {self._circle}", Layout, lambda: learn_layout(self._sample.pages(load), self._titles)
+        )
+        self._lines = layout.lines
         return Template(layout, self._titles, self._tables.scratch(Dropped))
 
     def watch(self, key: str, split: Split, findable_before: list[str]) -> None:

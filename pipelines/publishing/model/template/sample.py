@@ -4,8 +4,9 @@ import bisect
 import hashlib
 import re
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from catalog.content import Block, Content
 
@@ -79,21 +80,15 @@ class Sketch:
 
 
 class _Lowest(Generic[_Rank]):
-    """The pages of the lowest ranks that were offered."""
+    """The keys and URLs of the lowest ranks that were offered."""
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._ranks: list[_Rank] = []
-        self.pages: list[Sketch] = []
+        self.pages: list[tuple[_Rank, str, str]] = []
 
-    def wants(self, rank: _Rank) -> bool:
-        return len(self._ranks) < self._size or rank < self._ranks[-1]
-
-    def add(self, rank: _Rank, page: Sketch) -> None:
-        position = bisect.bisect(self._ranks, rank)
-        self._ranks.insert(position, rank)
-        self.pages.insert(position, page)
-        del self._ranks[self._size :], self.pages[self._size :]
+    def add(self, rank: _Rank, key: str, url: str) -> None:
+        bisect.insort(self.pages, (rank, key, url))
+        del self.pages[self._size :]
 
 
 class Sample:
@@ -103,21 +98,17 @@ class Sample:
         self._sections: dict[bytes, _Lowest[bytes]] = {}
         self._section_ranks: list[bytes] = []
 
-    def offer(self, key: str, url: str, content: Content) -> None:
-        lot, prominence = _digest(key), _prominence(key, url)
-        section = self._section(url)
-        if self._front.wants(prominence) or self._any.wants(lot) or (section and section.wants(lot)):
-            page = Sketch.of(key, url, content)
-            self._front.add(prominence, page)
-            self._any.add(lot, page)
-            if section:
-                section.add(lot, page)
+    def offer(self, key: str, url: str) -> None:
+        self._front.add(_prominence(key, url), key, url)
+        self._any.add(lot := _digest(key), key, url)
+        if section := self._section(url):
+            section.add(lot, key, url)
 
-    def pages(self) -> list[Sketch]:
+    def pages(self, load: Callable[[str], Content]) -> list[Sketch]:
         """The front page first, then the others by the length of their URLs."""
-        groups = [self._front.pages, self._any.pages, *(section.pages for section in self._sections.values())]
-        distinct = {page.key: page for group in groups for page in group}
-        return sorted(distinct.values(), key=lambda page: _prominence(page.key, page.url))
+        groups: list[_Lowest[Any]] = [self._front, self._any, *self._sections.values()]
+        distinct = {_prominence(key, url) for group in groups for _, key, url in group.pages}
+        return [Sketch.of(key, url, load(key)) for _, url, key in sorted(distinct)]
 
     def _section(self, url: str) -> _Lowest[bytes] | None:
         """A section is a host and up to two folders. Those with the lowest digests are sampled."""

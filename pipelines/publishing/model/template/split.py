@@ -19,6 +19,7 @@ from pipelines.publishing.model.template.sample import edition_of, line_hash
 _SENTENCE = 80
 # A list of this many lines that other pages lack can be what a page is about.
 _LIST = 5
+_NO_PATH = "/"  # none starts so
 
 # Mostly lines of the template are hashed here, and they come again on every page.
 _hash = functools.lru_cache(4096)(line_hash)
@@ -81,24 +82,22 @@ class Template:
         findable = dict.fromkeys(blocks[n].text for n in sorted(dropped) if self._is_at_home(blocks[n], key))
         return Dropped(dropped, list(findable))
 
-    def _find_template_place(self, container: str) -> Place:
-        """The template place that holds a container, or ()."""
+    def _find_template_place(self, container: str) -> tuple[Place, str]:
+        """The template place that holds a container, or (), and a start of its path that decides that for any."""
         place: Place = ()
-        for step in container.split("/"):
+        for depth, step in enumerate(steps := container.split("/"), 1):
             place += (self._places.name_step(step),)
-            if place in self._template_places:
-                return place
-            if place not in self._ways_in:
-                break
-        return ()
+            if place in self._template_places or place not in self._ways_in:
+                return place if place in self._template_places else (), "/".join(steps[:depth]) + "/"
+        return (), _NO_PATH
 
     def _in_template_places(self, blocks: list[Block]) -> set[int]:
         by_place: dict[Place, list[int]] = defaultdict(list)
-        container, positions = "", by_place[()]
+        container, deciding, positions = "", _NO_PATH, by_place[()]
         for n, block in enumerate(blocks):
-            if block.container != container:
-                container = block.container
-                positions = by_place[self._template_place(container)]
+            if block.container != container and not (container := block.container).startswith(deciding):
+                place, deciding = self._template_place(container)
+                positions = by_place[place]
             positions.append(n)
         kept_chars = sum([len(blocks[n].text) for n in by_place.pop(())])
         return {
