@@ -12,6 +12,7 @@ from catalog.engine.client import Engine, EngineDown, EngineError, describe_fail
 
 BATCH_BYTES = 2 * 1024 * 1024
 REQUEST_BYTES = 10 * 1024 * 1024  # what the smaller hosted clusters take
+WAITING_BATCHES = 4  # beside those under way, so that the engine has work while the sender does something else
 RETRY_PAUSES = (0.1, 0.4, 1, 2, 4, 8, 15)
 _RETRY_STATUSES = (429, 500, 502, 503, 504)
 
@@ -100,7 +101,7 @@ def send_all(engine: Engine, index: str, actions: Iterable[bytes], parallel: int
     sending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(parallel) as threads:
         for batch in _batches(actions):
-            if len(sending) > parallel:
+            if len(sending) >= parallel + WAITING_BATCHES:
                 sending.popleft().result()
             sending.append(threads.submit(send, engine, index, batch))
             count += len(batch)

@@ -1,5 +1,6 @@
 """From documents to a live generation: write, guard, swap, clean up."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -49,8 +50,9 @@ def release(
     live = live_generation(engine, run.site)
     news: dict[str, Any] = {"access": site.access if site else {}, "published": published, "pushes": pushes}
     draft = msgspec.structs.replace(_draft(engine, run, live, audiences, source), **news)
+    save_model = functools.cache(save_model)
     with Spool(Entry, building.entries_of(engine, live) if live else ()) as old, Spool(Entry) as new:
-        documents = _noting(documents, new)
+        documents = _noting(documents, new, then=save_model)  # while the engine still indexes the last ones
         if live and (live.layout, live.audiences) == (draft.layout, audiences):
             written = _write_differences(engine, live, draft, documents, old, new)
             if written is None:
@@ -59,10 +61,8 @@ def release(
         else:
             run.written = _write_all(engine, draft, documents)
 
-        with ThreadPoolExecutor(1) as thread:  # the engine closes an index on one core
-            count = thread.submit(building.close, engine, draft)
-            draft = msgspec.structs.replace(draft, model=save_model())
-        draft = _completed(draft, old, new, count.result(), records=Size.of(_records_in(new)))
+        draft = msgspec.structs.replace(draft, model=save_model())
+        draft = _completed(draft, old, new, building.close(engine, draft), records=Size.of(_records_in(new)))
         draft = judged(engine, live, draft, old, new, excused, force=run.force)
     return _conclude(lease, run, live, draft, site)
 
@@ -136,10 +136,11 @@ def _ways_back(generations: list[Generation], live: Generation | None) -> Iterat
         yield from (each for each in generations if each.index == live.peak.index)
 
 
-def _noting(documents: Iterable[Document], entries: Spool[Entry]) -> Iterator[Document]:
+def _noting(documents: Iterable[Document], entries: Spool[Entry], then: Callable[[], object]) -> Iterator[Document]:
     for document in documents:
         entries[document.key] = document.entry
         yield document
+    then()
 
 
 def _write_all(engine: Engine, draft: Generation, documents: Iterator[Document]) -> int:
