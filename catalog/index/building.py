@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
@@ -132,8 +133,10 @@ def write(engine: Engine, generation: Generation, documents: Iterable[Document],
 
 def close(engine: Engine, generation: Generation) -> int:
     """Make it searchable, and closed to writes. Returns how many pages it holds."""
-    indices.refresh(engine, generation.index)
-    engine.request("PUT", f"/{generation.index}/_settings", {"index.blocks.write": True, "refresh_interval": "-1"})
+    with ThreadPoolExecutor(1) as thread:  # each of the two keeps one core busy
+        refreshed = thread.submit(indices.refresh, engine, generation.index)
+        engine.request("PUT", f"/{generation.index}/_settings", {"index.blocks.write": True, "refresh_interval": "-1"})
+    refreshed.result()
     counted = reads.search(engine, [generation.index], {"size": 0, "track_total_hits": True})
     return int(counted["hits"]["total"]["value"])
 

@@ -14,7 +14,7 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.exceptions import DownloadFailedError
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 
 from crawlers.browser.reach import is_public, reach_of, resolve
 from crawlers.fetching.credentials import Credentials
@@ -141,8 +141,7 @@ class Client:
                 raise Refusal("excluded", f"It is served as {reply.content_type[:80]}, and such files are skipped.")
             body = await self._read(reply, request.meta.get("keep_bytes"))
             peer = None if request.meta.get("proxy") else cast(_Reply, reply).peer
-            replied = Headers(reply.raw_headers)
-            return Response(request.url, reply.status, replied, body, request=request, ip_address=peer)
+            return Response(request.url, reply.status, reply.raw_headers, body, request=request, ip_address=peer)
 
     async def _read(self, reply: aiohttp.ClientResponse, keep_bytes: int | None) -> bytes:
         limit, size, chunks = keep_bytes or int(self._site.max_megabytes * 2**20), 0, []

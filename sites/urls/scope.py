@@ -1,6 +1,7 @@
 """Which URLs belong to a site. A refusal is a sentence that names the rule."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -25,6 +26,7 @@ _SKIPPED = {
 }
 _KIND_OF = {extension: kind for kind, extensions in _SKIPPED.items() for extension in extensions.split()}
 _GATEWAYS = {"dll", "exe"}  # with a query, these are programs that serve pages
+_PLAIN_PATTERN = re.compile(r"[\w/:=&%-]+")
 
 
 class Place(NamedTuple):
@@ -220,4 +222,7 @@ class Scope:
 
 def matches(pattern: str, url: str) -> bool:
     """Owners write a URL as their browser shows it, or as it is sent."""
-    return bool(search(pattern, url) or ("%" in url and search(pattern, unquote(url))))
+    spellings = (url, unquote(url)) if "%" in url else (url,)
+    if _PLAIN_PATTERN.fullmatch(pattern):  # a time limit costs more than such a search
+        return any(pattern in each for each in spellings)
+    return any(search(pattern, each) for each in spellings)
