@@ -62,10 +62,6 @@ def _machine() -> tuple[str, int]:
     return socket.gethostname(), namespace.stat().st_ino if namespace.exists() else 0
 
 
-def ensure_leases(engine: Engine) -> None:
-    indices.ensure(engine, f"{engine.prefix}-leases", es_mappings.load("leases"))
-
-
 def _read(engine: Engine, site: str) -> tuple[Holder | None, dict[str, Any]]:
     """The holder, and the parameters that let a write succeed only if that is still so."""
     found = engine.request("GET", f"/{engine.prefix}-leases/_doc/{site}", missing_ok=True)
@@ -111,7 +107,7 @@ class Lease:
         self.lost = False
 
     def __enter__(self) -> Self:
-        ensure_leases(self.engine)
+        indices.ensure(self.engine, f"{self.engine.prefix}-leases", es_mappings.load("leases"))
         if self._inherited:
             self._inherit()
         else:

@@ -1,19 +1,14 @@
 """Crawl several sites now, on several cores, without scrapyd."""
 
 import asyncio
-import contextlib
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Sequence
 
 from catalog.engine.client import Engine
 from catalog.engine.connect import connect
 from catalog.history.runs import Run
-from catalog.index import hidden
-from catalog.index.lease import ensure_leases
-from catalog.index.store import Store
 from crawlers.fetching.readers import extraction_pool
 from crawlers.jobs.begin_and_end import conclude
 from crawlers.jobs.crawling.priority import yield_to_searches
@@ -35,7 +30,6 @@ def crawl_sites(engine: Engine, runs: Sequence[Run]) -> list[Run]:
     others = [context.Process(target=_work, args=(engine.settings, share)) for share in shares[1:]]
     for process in others:
         process.start()
-    threading.Thread(target=_make_indices, args=(engine, runs[0].site), daemon=True).start()
     interrupted = _crawl_here(engine, shares[0])
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -50,14 +44,6 @@ def crawl_sites(engine: Engine, runs: Sequence[Run]) -> list[Run]:
     for process in others:
         process.join()
     return [_ended(engine, run) for run in runs]
-
-
-def _make_indices(engine: Engine, site: str) -> None:
-    """Those that a first crawl would wait for, while Scrapy loads. The crawl reports what is wrong with any."""
-    with contextlib.suppress(SiteseekError):
-        ensure_leases(engine)
-        Store(engine, site).ensure()
-        hidden.read_for_aliases(engine)
 
 
 def _ended(engine: Engine, run: Run) -> Run:
