@@ -16,10 +16,19 @@ def max_visits(site: Site) -> int:
     return VISITS_PER_PAGE * site.max_pages + 1000
 
 
+def window_after(pages: int, site: Site) -> int:
+    """How many visits may be under way. They heed nothing that is learned meanwhile, so at first they are few.
+
+    Where no pause holds the crawl back, it takes more to keep the readers busy.
+    """
+    least = max(4 * site.concurrency, 32)
+    return max(least, min(pages // 2, 3 * least)) if site.delay == 0 else least
+
+
 class Frontier:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._window = max(4 * site.concurrency, 32)
+        self._window = window_after(0, site)
         self._queue: deque[Visit] = deque()
         self._open: dict[str, Visit] = {}  # waiting or under way
         self._fruitless: dict[str, list[str]] = {}  # the spellings that were tried
@@ -55,6 +64,7 @@ class Frontier:
         self._under_way -= 1
         self._depths_under_way[visit.depth] -= 1
         self._pages += is_page
+        self._window = window_after(self._pages, self._site)
         if fruitful or len(visit.tried) + 1 >= MAX_TRIES or visit.tried.count(visit.url) + 1 >= MAX_LOOKS:
             self._settled.add(visit.key)
         else:
