@@ -20,6 +20,7 @@ Json = dict[str, Any]
 RETRY_PAUSES = (0, 0.2)  # short, since a visitor may be waiting, and the replica is there already
 SCAN_RESTARTS = 2
 _PATH_LIMIT = 3000  # the engine reads a request line of 4,096 bytes
+_IN_HEADER = {"request_cache"}
 _KEEP = {"scroll": "10m"}
 
 
@@ -59,7 +60,9 @@ def _send(engine: Engine, indices: Sequence[str], body: Json, params: Json, time
     if len(names := ",".join(indices)) < _PATH_LIMIT:
         reply: Json = engine.request("POST", f"/{names}/_search", body, params=params, timeout=timeout)
     else:
-        lines = msgspec.json.Encoder().encode_lines([{"index": indices}, body])
+        header = {"index": indices} | {name: params[name] for name in params.keys() & _IN_HEADER}
+        lines = msgspec.json.Encoder().encode_lines([header, body])
+        params = {name: params[name] for name in params.keys() - _IN_HEADER}
         (reply,) = engine.request("POST", "/_msearch", lines, params=params, timeout=timeout)["responses"]
     if "error" in reply:
         kind, reason = describe_failure(reply)

@@ -128,6 +128,8 @@ class Corpus:
             body = body | {"query": self._shown(body.get("query"))}
         if body.get("size") != 0:
             body = reads.in_one_thread(self.engine, body)
+        if len(self.indices) >= MANY_SITES:  # the engine's cache adds half to the time that a small shard takes
+            params["request_cache"] = False
         return reads.search(self.engine, self.indices, body, max_concurrent_shard_requests=_SHARDS_AT_ONCE, **params)
 
     def scan(self, source: Sequence[str]) -> Generator[dict[str, Any], None, None]:
