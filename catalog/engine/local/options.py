@@ -36,7 +36,8 @@ JAVA_OPTIONS = (
     "-XX:-UsePerfData",
     "-Xss1m",
     # On few cores, compiling each warm method to the full takes longer than a first crawl's indexing does.
-    *("-XX:Tier4InvocationThreshold=30000", "-XX:Tier4MinInvocationThreshold=4000", "-XX:Tier4CompileThreshold=60000"),
+    *("-XX:Tier4InvocationThreshold=30000", "-XX:Tier4MinInvocationThreshold=4000", "-XX:Tier4CompileThreshold=400000"),
+    "-XX:Tier4BackEdgeThreshold=2000000",
     # These halve the compiler's work, and its code indexes and searches no slower.
     *("-XX:InlineSmallCode=800", "-XX:LoopOptsCount=5", "-XX:LoopUnrollLimit=0", "-XX:-DoEscapeAnalysis"),
     *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),

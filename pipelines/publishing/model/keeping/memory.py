@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import Protocol
 
-BUFFER_BYTES = 24 * 2**20
+BUFFER_BYTES = 48 * 2**20
 
 
 class Holder(Protocol):
