@@ -36,17 +36,13 @@ class Readers:
         if "html" in task.source.content_type and not task.listing and len(task.source.body) < BATCH_BYTES:
             result: asyncio.Future[Reading | None] = asyncio.get_running_loop().create_future()
             self._waiting.append((task, result))
-            if not self._trips and not self._timer:
+            if self._trips and not self._timer:
+                self._timer = asyncio.get_running_loop().call_later(WAIT_SECONDS, self._depart)
+            elif not self._timer:
                 self._depart()
-            else:
-                self._depart_soon()
             if reading := await result:
                 return reading
         return await extraction_pool().run(read, task, self._site, site=self._site)
-
-    def _depart_soon(self) -> None:
-        if self._waiting and not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(WAIT_SECONDS, self._depart)
 
     def _depart(self) -> None:
         self._timer = None

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sites.site import Site
 from sites.urls.links import absolute
-from sites.urls.scope import Scope, are_twins
+from sites.urls.scope import Scope, are_twins, matches
 
 
 def scope(start="https://example.org/docs/index.html", **keys):
@@ -59,6 +59,22 @@ def test_rules_are_named_and_deny_beats_allow():
     assert "deny[0]: '/old/'" in rules.link_refusal("https://example.org/docs/guide/old/a")
     assert "deny[1]" in rules.link_refusal("https://example.org/docs/guide/Alte%20Texte")
     assert "exclude_extensions" in rules.link_refusal("https://example.org/docs/guide/a.php")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "expected"),
+    [
+        ("/_sources/", "/a/_sources/b", True),
+        ("/_sources/", "/a/_Sources/b", False),
+        ("/café/", "/caf%C3%A9/menu", True),
+        ("/caf%C3%A9/", "/caf%C3%A9/menu", True),
+        ("action=edit", "/?action=view", False),
+        ("/a.c", "/abc", True),
+        ("/caf./", "/caf%C3%A9/menu", True),
+    ],
+)
+def test_a_pattern_matches_alike_with_and_without_special_characters(pattern, path, expected):
+    assert matches(pattern, "https://a.example" + path) == expected
 
 
 def test_a_start_may_move_to_its_twin_and_nowhere_else():
