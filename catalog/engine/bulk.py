@@ -99,7 +99,8 @@ def send_all(engine: Engine, index: str, actions: Iterable[bytes], parallel: int
     """Stream actions on distinct ids, making the next batch while earlier ones are indexed. Returns their number."""
     count = 0
     sending: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(parallel) as threads:
+    threads = ThreadPoolExecutor(parallel)
+    try:
         for batch in _batches(actions):
             if len(sending) >= parallel + WAITING_BATCHES:
                 sending.popleft().result()
@@ -107,6 +108,8 @@ def send_all(engine: Engine, index: str, actions: Iterable[bytes], parallel: int
             count += len(batch)
         for future in sending:
             future.result()
+    finally:
+        threads.shutdown(cancel_futures=True)
     return count
 
 

@@ -38,7 +38,7 @@ JAVA_OPTIONS = (
     # On few cores, compiling each warm method to the full takes longer than a first crawl's indexing does.
     *("-XX:Tier4InvocationThreshold=30000", "-XX:Tier4MinInvocationThreshold=4000", "-XX:Tier4CompileThreshold=400000"),
     "-XX:Tier4BackEdgeThreshold=2000000",
-    # These halve the compiler's work, and its code indexes and searches no slower.
+    # These spare the compiler about two fifths of its work, and its code indexes and searches no slower.
     *("-XX:InlineSmallCode=800", "-XX:LoopOptsCount=5", "-XX:LoopUnrollLimit=0", "-XX:-DoEscapeAnalysis"),
     *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
     "--add-modules=jdk.incubator.vector",

@@ -13,7 +13,7 @@ from pipelines.publishing.model.template import titles_of
 class Outline(msgspec.Struct, array_like=True, gc=False):
     canonical: str
     group: str  # of its near duplicates
-    titles: list[int]  # none, unless it may have a template
+    titles: list[int]  # only a web page with text has any
     names: Names
     labels: list[int]
 

@@ -20,7 +20,7 @@ __all__ = ["Layout", "Sample", "Split", "Template", "learn_layout", "line_hash",
 
 
 def titles_of(content: Content) -> list[int]:
-    """The hashes of the lines by which other pages may name this one. None if it can have no template."""
+    """The hashes of the lines by which other pages may name this one. A file or an empty page has none."""
     return sorted(title_hashes(content.title)) if content.type == "html" and content.blocks else []
 
 

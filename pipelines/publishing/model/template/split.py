@@ -83,7 +83,7 @@ class Template:
         return Dropped(dropped, list(findable))
 
     def _find_template_place(self, container: str) -> tuple[Place, str]:
-        """The template place that holds a container, or (), and a start of its path that decides that for any."""
+        """The template place that holds a container, or (), and the start of its path that settled this."""
         place: Place = ()
         for depth, step in enumerate(steps := container.split("/"), 1):
             place += (self._places.name_step(step),)
