@@ -4,6 +4,7 @@ It is a process of its own so that it has its own umask, ends at once on Ctrl-C,
 """
 
 import asyncio
+import os
 import signal
 import sys
 from pathlib import Path
@@ -27,5 +28,6 @@ if __name__ == "__main__":
     try:
         asyncio.run(download(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4:]))
     except Exception as error:  # rattler's errors have no common base
-        print(error)
-        sys.exit(1)
+        print(error, flush=True)
+        os._exit(1)
+    os._exit(0)  # rattler's threads outlive its work, and may crash an interpreter that is shutting down
