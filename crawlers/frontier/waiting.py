@@ -28,7 +28,6 @@ def window_after(pages: int, site: Site) -> int:
 class Frontier:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._window = window_after(0, site)
         self._queue: deque[Visit] = deque()
         self._open: dict[str, Visit] = {}  # waiting or under way
         self._fruitless: dict[str, list[str]] = {}  # the spellings that were tried
@@ -64,7 +63,6 @@ class Frontier:
         self._under_way -= 1
         self._depths_under_way[visit.depth] -= 1
         self._pages += is_page
-        self._window = window_after(self._pages, self._site)
         if fruitful or len(visit.tried) + 1 >= MAX_TRIES or visit.tried.count(visit.url) + 1 >= MAX_LOOKS:
             self._settled.add(visit.key)
         else:
@@ -90,17 +88,18 @@ class Frontier:
     async def take(self) -> list[Visit]:
         """The next visits, as soon as there is room for them. Empty when the crawl is over."""
         while not self._closed and self._open:
+            window = window_after(self._pages, self._site)
             if self._pages >= self._site.max_pages or self._visits > max_visits(self._site):
                 self.close("max_pages")
-            elif self._under_way <= self._window // 2 and (batch := self._batch()):
+            elif self._under_way <= window // 2 and (batch := self._batch(window)):
                 return batch
             else:
                 self._changed.clear()
                 await self._changed.wait()
         return []
 
-    def _batch(self) -> list[Visit]:
-        room = min(self._window, self._site.max_pages - self._pages)
+    def _batch(self, window: int) -> list[Visit]:
+        room = min(window, self._site.max_pages - self._pages)
         batch = []
         while self._queue and self._under_way < room and self._may_start(self._queue[0].depth):
             batch.append(visit := self._queue.popleft())

@@ -87,8 +87,9 @@ class Template:
         place: Place = ()
         for depth, step in enumerate(steps := container.split("/"), 1):
             place += (self._places.name_step(step),)
-            if place in self._template_places or place not in self._ways_in:
-                return place if place in self._template_places else (), "/".join(steps[:depth]) + "/"
+            is_template = place in self._template_places
+            if is_template or place not in self._ways_in:
+                return (place if is_template else ()), "/".join(steps[:depth]) + "/"
         return (), _NO_PATH
 
     def _in_template_places(self, blocks: list[Block]) -> set[int]:
