@@ -1,28 +1,22 @@
 """The one seam to Elasticsearch and OpenSearch."""
 
 import functools
-import logging
 import ssl
 import time
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
-from elastic_transport import JsonSerializer, SerializationError, TlsError, Transport, TransportError, Urllib3HttpNode
-from elastic_transport.client_utils import basic_auth_to_header, url_to_node_config
+import urllib3
 
+from catalog.engine import wire
 from sites.errors import ConfigError, SiteseekError
 from sites.settings.base import secret
 from sites.settings.engine import EngineSettings
 from sites.tls import trust
 
-# Failures are reported once, as EngineError. The transport would also log each with a trace.
-logging.getLogger("elastic_transport").setLevel(logging.ERROR)
-
-CONNECTIONS = 16
 BUSY_PAUSES = (0.1, 0.4, 1, 2, 4, 8)
-Send = Callable[[str, str, dict[str, str], bytes | None, float], tuple[int, Any]]
 
 
 class EngineError(SiteseekError):
@@ -37,11 +31,6 @@ class EngineDown(EngineError):
     """The engine did not answer, or is too busy to. Trying again may help."""
 
 
-class _FastJson(JsonSerializer):
-    def json_loads(self, data: bytes) -> Any:
-        return msgspec.json.decode(data)
-
-
 class Engine:
     """A thread-safe connection. Nothing is sent until the first request."""
 
@@ -53,18 +42,19 @@ class Engine:
 
     def _aim_at(self, url: str) -> None:
         self.url, settings = url.rstrip("/"), self.settings
-        options: dict[str, Any] = {"connections_per_node": CONNECTIONS}
-        if settings.ca_file and url.lower().startswith("https:"):
+        self._trusted = ssl.create_default_context() if url.lower().startswith("https:") else None
+        if self._trusted and settings.ca_file:
             if not settings.ca_file.is_file():
                 raise ConfigError(f"engine.ca_file: {settings.ca_file} is not a file.")
-            options["ssl_context"] = trust(ssl.create_default_context(), settings.ca_file, "engine.ca_file")
-        self._node = url_to_node_config(self.url, use_default_ports_for_scheme=True).replace(**options)
-        self._transport = Transport(
-            [self._node], self._node_class(), serializers={"application/json": _FastJson()}, max_retries=0
-        )
+            trust(self._trusted, settings.ca_file, "engine.ca_file")
+        self._straight = wire.straight(self._pool(), self.url)
 
-    def _node_class(self) -> type[Urllib3HttpNode]:
-        return Urllib3HttpNode
+    def _pool(self) -> urllib3.HTTPConnectionPool:
+        return wire.pool_for(self.url, self._trusted)
+
+    def _send_straight(self, *request: Any) -> tuple[int, Any]:
+        """To wherever it is aimed by then."""
+        return self._straight(*request)
 
     def _credentials(self) -> dict[str, str]:
         return _authorization(self.settings)
@@ -94,7 +84,7 @@ class Engine:
     @functools.cached_property
     def version(self) -> tuple[str, str]:
         """("opensearch" or "elasticsearch", the version number)."""
-        reply = self._insist(self._send_by_transport, "GET", "/", self._headers, None, 10, ())
+        reply = self._insist(self._send_straight, "GET", "/", self._headers, None, 10, ())
         if not isinstance(reply, dict) or not isinstance(reply.get("version"), dict):
             raise self._not_an_engine()
         if reply["version"].get("build_flavor") == "serverless":
@@ -112,31 +102,8 @@ class Engine:
         return EngineError(f"{self.url} is neither Elasticsearch nor OpenSearch. Check engine.url.")
 
     @functools.cached_property
-    def _send(self) -> Send:
-        return self._send_by_transport if self.is_opensearch else self._official_client()
-
-    def _send_by_transport(
-        self, method: str, target: str, headers: dict[str, str], body: bytes | None, timeout: float
-    ) -> tuple[int, Any]:
-        reply = self._transport.perform_request(method, target, headers=headers, body=body, request_timeout=timeout)
-        return reply.meta.status, reply.body
-
-    def _official_client(self) -> Send:
-        import elasticsearch  # slow to load, and it refuses OpenSearch
-
-        client = elasticsearch.Elasticsearch([self._node], serializer=_FastJson(), max_retries=0)
-
-        def send(method: str, target: str, headers: dict[str, str], body: bytes | None, wait: float) -> tuple[int, Any]:
-            try:
-                reply = client.options(request_timeout=wait).perform_request(method, target, headers=headers, body=body)
-            except elasticsearch.UnsupportedProductError:
-                cause = "lacks the header X-Elastic-Product. Use Elasticsearch 8 or 9, and let any proxy pass it"
-                raise EngineError(f"The reply of {self.url} {cause}.") from None
-            except elasticsearch.ApiError as error:
-                return error.meta.status, error.body
-            return reply.meta.status, reply.body
-
-        return send
+    def _send(self) -> wire.Send:
+        return self._send_straight if self.is_opensearch else wire.official(self.url, self._trusted)
 
     def _insist(self, *request: Any) -> Any:
         """A 429 says that the request was not carried out, so any may be sent again. A full disk says 429 too."""
@@ -151,7 +118,7 @@ class Engine:
 
     def _exchange(
         self,
-        send: Send,
+        send: wire.Send,
         method: str,
         target: str,
         headers: dict[str, str],
@@ -161,15 +128,16 @@ class Engine:
     ) -> Any:
         try:
             status, reply = send(method, target, headers, body, timeout)
-        except TlsError as error:
-            raise EngineError(
-                f"The engine at {self.url} failed the TLS check: {error.message}. See engine.ca_file."
-            ) from None
-        except SerializationError:
+        except wire.Untrusted as error:
+            raise EngineError(f"The engine at {self.url} failed the TLS check: {error}. See engine.ca_file.") from None
+        except wire.NotJson:
             raise self._not_an_engine() from None
-        except TransportError as error:
+        except wire.NotElastic:
+            cause = "lacks the header X-Elastic-Product. Use Elasticsearch 8 or 9, and let any proxy pass it"
+            raise EngineError(f"The reply of {self.url} {cause}.") from None
+        except wire.NoAnswer as error:
             step = "Check that it runs, and engine.url" if self.settings.url else "`siteseek engine start` starts it"
-            raise EngineDown(f"The engine at {self.url} does not answer ({type(error).__name__}). {step}.") from None
+            raise EngineDown(f"The engine at {self.url} does not answer ({error}). {step}.") from None
         if status in absent:
             return None
         if status in (401, 403) and "cluster_block" not in str(reply):
@@ -195,7 +163,7 @@ def describe_failure(reply: Any) -> tuple[str, str]:
 
 def _authorization(settings: EngineSettings) -> dict[str, str]:
     if settings.user and settings.password_env:
-        return {"authorization": basic_auth_to_header((settings.user, secret(settings.password_env)))}
+        return {"authorization": wire.basic(settings.user, secret(settings.password_env))}
     if settings.api_key_env:
         if not ((key := secret(settings.api_key_env).strip()).isascii() and key.isprintable()):
             raise ConfigError(f"engine.api_key_env: {settings.api_key_env} should hold the encoded key, on one line.")

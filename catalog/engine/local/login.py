@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
-from elastic_transport import NodeConfig, Urllib3HttpNode
+from urllib3 import HTTPConnectionPool
 from urllib3.connection import HTTPConnection
 
 from catalog.engine.client import Engine
@@ -78,22 +78,18 @@ class LoggedIn(Engine):
         self._login = login
         super().__init__(url, settings)
 
-    def _node_class(self) -> type[Urllib3HttpNode]:
+    def _pool(self) -> HTTPConnectionPool:
         if not self._login:
-            return super()._node_class()
-        login = self._login
+            return super()._pool()
+        login, pool = self._login, super()._pool()
 
         class Connection(HTTPConnection):
             def connect(self) -> None:
                 super().connect()
                 login.demand_proof(self.sock)
 
-        class Node(Urllib3HttpNode):
-            def __init__(self, config: NodeConfig) -> None:
-                super().__init__(config.replace(headers={"authorization": f"Basic {login.token}"}))
-                self.pool.ConnectionCls = Connection
-
-        return Node
+        pool.ConnectionCls, pool.headers = Connection, {"authorization": f"Basic {login.token}"}
+        return pool
 
     def _credentials(self) -> dict[str, str]:
         return {}  # those in the settings are for engine.url
