@@ -7,8 +7,9 @@ import threading
 import time
 from collections.abc import Callable, Collection, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache, TTLCache
@@ -34,6 +35,8 @@ WARM_SECONDS = 10
 RETRY_SECONDS = 600  # after a model has failed
 
 Made = TypeVar("Made")
+Arguments = TypeVarTuple("Arguments")
+Keeper = Callable[[Callable[..., Any], tuple[Any, ...]], Any]
 
 logger = logging.getLogger(__name__)
 
@@ -43,10 +46,6 @@ class Loaded(NamedTuple):
     table: "Table"
     judge: "Judge | None"
     follows: str = ""  # as of its shelf. Empty while a newer version is being loaded
-
-
-class KeptElsewhere(Exception):
-    """The search needs a model, and must be made in the process that has them."""
 
 
 class _Site:
@@ -62,8 +61,14 @@ _loader = ThreadPoolExecutor(1, "vectors")  # the only thread that touches the n
 _models: LRUCache[Hashable, Any] = LRUCache(4)  # of both kinds, while sites move from one to the other
 _failed: TTLCache[Hashable, bool] = TTLCache(8, RETRY_SECONDS)
 _lock = threading.Lock()
-kept_elsewhere = threading.Event()  # set in a process that helps a server, so that models and vectors are loaded once
 _sites: WeakKeyDictionary[Engine, dict[str, _Site]] = WeakKeyDictionary()
+keeper: ContextVar[Keeper] = ContextVar("keeper")  # set in a process that helps a server
+
+
+def where_kept(engine: Engine, function: Callable[[Engine, *Arguments], Made], *arguments: *Arguments) -> Made:
+    """Call a top-level function in the process that has the models and vectors, so that they are loaded once."""
+    made: Made = ask(function, arguments) if (ask := keeper.get(None)) else function(engine, *arguments)
+    return made
 
 
 @contextlib.contextmanager
@@ -83,8 +88,6 @@ def spare_core(*, waiting: bool = True) -> Iterator[bool]:
 
 def loaded(engine: Engine, settings: RankingSettings, sites: Collection[str]) -> dict[str, Loaded]:
     """For those of these sites that have vectors, and whose model is here. Nothing waits for a download."""
-    if kept_elsewhere.is_set():
-        raise KeptElsewhere
     began, found = time.monotonic(), {}
     for shelf, site in _requested(engine, settings, sites):
         patience = UPDATE_SECONDS if site.loaded else FIRST_SECONDS
@@ -92,6 +95,13 @@ def loaded(engine: Engine, settings: RankingSettings, sites: Collection[str]) ->
         if (now := site.loaded) and now.model.label == shelf.label and now.table.keys:
             found[shelf.site] = now._replace(follows=shelf.follows if now.table.version == shelf.version else "")
     return found
+
+
+def judge_of(engine: Engine, site: str) -> "Judge | None":
+    """Of a site that was just `loaded`."""
+    with _lock:
+        kept = _sites.get(engine, {}).get(site)
+    return now.judge if kept and (now := kept.loaded) else None
 
 
 def keep_warm(config: Callable[[], Config], connect: Callable[[Config], Engine], stop: threading.Event) -> None:

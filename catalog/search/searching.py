@@ -182,7 +182,7 @@ class _Search:
             results.mode = "meaning" if any(matched.count([alone], self.facets.choice())) else mode
         if quotes and question and closeness and hits and not hits[0].pinned:
             marker = self._marker(plan, hits[0].site, found[0]["_source"]["analyzer"], 1)
-            results.answer = answers.answer(found, hits[0].site, question, marker)
+            results.answer = answers.answer(self.corpus.engine, found, hits[0].site, question, marker)
         return results
 
     def _shows_answers(self) -> bool:

@@ -1,10 +1,11 @@
 """The sentences of the best page that answer a question. None are better than wrong ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import regex
 
+from catalog.engine.client import Engine
 from catalog.index.quoting import as_shown
 from catalog.meaning import cutting, memory
 from catalog.meaning.cutting import QUESTION_END, Span
@@ -25,13 +26,21 @@ _STATEMENT_END = regex.compile(r"[.!。！।][\"”’)」』）]?(?:\[\w{1,4}\
 _CLAUSE_END = regex.compile(r"[.!?:][\"”’)]?$")
 
 
+class Trial(NamedTuple):
+    span: Span
+    text: str  # as the judge reads it
+    is_reply: bool  # to a question of the page's own
+
+
 class Judged(NamedTuple):
     odds: float
     start: int
     end: int
 
 
-def answer(found: Sequence[Mapping[str, Any]], site: str, question: Question, marker: Marker) -> Quotation | None:
+def answer(
+    engine: Engine, found: Sequence[Mapping[str, Any]], site: str, question: Question, marker: Marker
+) -> Quotation | None:
     """`found` are the engine's first hits; `site` and `marker`, the very first's."""
     best, closeness = found[0], question.closeness
     if not closeness or best["_score"] - sum(hit["_score"] for hit in found[1:2]) < LEAD:
@@ -39,21 +48,18 @@ def answer(found: Sequence[Mapping[str, Any]], site: str, question: Question, ma
     page, span = as_shown(best["_source"]), shown_span(best["_source"], closeness.span(site, best["_id"]))
     if not span or page.get("max_snippet"):
         return None
-    with memory.spare_core(waiting=False) as is_spare:
-        if not is_spare or not (judge := closeness.judges.get(site)):
-            question.is_provisional = True
-            return None
-        if judge.is_english and page.get("language", "en") != "en":
-            return None
-        chosen = _chosen(page, span, marker, lambda text: judge.score(question.text, text))
-    if not chosen:
+    trials = list(_trials(page, span, marker))
+    judged = memory.where_kept(engine, _judged, site, page.get("language", "en"), question.text, trials)
+    if judged is None:
+        question.is_provisional = True
+    if not judged or not (chosen := _chosen(page["text"], judged)):
         return None
     text = page["text"][slice(*chosen)]
     link = passage_link(page, place_at(page, page["text"].count("\n", 0, chosen[0])), text, 0)
     return Quotation(text=text, url=page["url"], link=link, title=page["title"])
 
 
-def _chosen(page: Mapping[str, Any], span: Span, marker: Marker, odds: Callable[[str], float]) -> Span | None:
+def _trials(page: Mapping[str, Any], span: Span, marker: Marker) -> Iterator[Trial]:
     """Each sentence is judged under its title and heading, which may say what it is about."""
     text, title = page["text"], page["title"]
     heading = place_at(page, text.count("\n", 0, span[0])).heading or title
@@ -61,17 +67,30 @@ def _chosen(page: Mapping[str, Any], span: Span, marker: Marker, odds: Callable[
     spans = [each for each in spans if not _runs_on(text, each[0], heading) and not _repeats(text[slice(*each)], title)]
     if QUESTION_END.search(heading) and (at := f"\n{text[: span[1]]}\n".rfind(f"\n{heading}\n")) >= 0:
         spans = list(dict.fromkeys([(at, at + len(heading)), *spans]))
-    judged: list[Judged] = []
     for start, end in sorted(spans, key=lambda each: -_share(marker, text[slice(*each)]))[:MAX_SENTENCES]:
         if not QUESTION_END.search(sentence := text[start:end]):
-            judged.append(Judged(odds(f"{cutting.name_of(title, heading)}\n{sentence}"), start, end))
+            yield Trial((start, end), f"{cutting.name_of(title, heading)}\n{sentence}", False)
         elif reply := _reply(text, end):
-            judged.append(Judged(odds(f"{sentence}\n{text[slice(*reply)]}"), *reply))
-            if judged[-1].odds >= LIKELY:
-                return reply
-        if judged and judged[-1].odds >= CERTAIN:
-            break
-    best, *others = sorted(judged, reverse=True) or [Judged(-LIKELY, 0, 0)]
+            yield Trial(reply, f"{sentence}\n{text[slice(*reply)]}", True)
+
+
+def _judged(engine: Engine, site: str, language: str, question: str, trials: list[Trial]) -> list[Judged] | None:
+    """None if the judge cannot be had now. A likely reply has no rivals."""
+    with memory.spare_core(waiting=False) as is_spare:
+        if not is_spare or not (judge := memory.judge_of(engine, site)):
+            return None
+        judged = []
+        for trial in trials if language == "en" or not judge.is_english else ():
+            judged.append(Judged(odds := judge.score(question, trial.text), *trial.span))
+            if trial.is_reply and odds >= LIKELY:
+                return judged[-1:]
+            if odds >= CERTAIN:
+                break
+        return judged
+
+
+def _chosen(text: str, judged: list[Judged]) -> Span | None:
+    best, *others = sorted(judged, reverse=True)
     if best.odds < LIKELY:
         return None
     for other in others:

@@ -9,6 +9,8 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from catalog.engine.client import Engine
+from catalog.index.door import View
 from catalog.meaning import memory, storage
 from catalog.meaning.cutting import Span
 from catalog.search.corpus import Corpus, Memo, Query
@@ -41,7 +43,6 @@ class Candidate(NamedTuple):
 class Closeness:
     def __init__(
         self,
-        loaded: Mapping[str, memory.Loaded],
         compared: Mapping[str, "Comparison"],
         candidates: list[Candidate],
         least: float,
@@ -49,31 +50,37 @@ class Closeness:
         is_whole: bool,
     ) -> None:
         self.is_whole = is_whole  # every site had its vectors, and they were up to date
-        self.judges = {site: each.judge for site, each in loaded.items()}
-        self._compared, self.best = compared, candidates[0].closeness
-        base = max(self.best - DEPTH, candidates[CANDIDATES].closeness if len(candidates) > CANDIDATES else 0)
+        best = candidates[0].closeness
+        base = max(best - DEPTH, candidates[CANDIDATES].closeness if len(candidates) > CANDIDATES else 0)
         close = [each for each in candidates[:CANDIDATES] if each.closeness > base]
-        self._close = {(each.site, each.key) for each in close}
+        self._spans = {(each.site, each.key): compared[each.site].closest_span(each.key) for each in close}
         self.lifts = {each.key: weight * (each.closeness - base) ** 2 for each in reversed(close)}
-        self.sufficient = [each.key for each in close if each.closeness >= max(least, self.best - BAND)]
+        self.sufficient = [each.key for each in close if each.closeness >= max(least, best - BAND)]
 
     def span(self, site: str, key: str) -> Span | None:
         """Of the closest passage of its text, for a page that is among the closest."""
-        return self._compared[site].closest_span(key) if (site, key) in self._close else None
+        return self._spans.get((site, key))
 
 
 def measure(
-    corpus: Corpus, settings: RankingSettings, text: str, limits: Query | None, weight: float, *, brief: bool
+    engine: Engine,
+    generations: Mapping[str, View],
+    settings: RankingSettings,
+    text: str,
+    limits: Query | None,
+    weight: float,
+    brief: bool,
 ) -> Closeness | None:
     """Among the pages within `limits`. None without vectors, without their model, or without a core to spare."""
+    corpus = Corpus(engine, generations)
     with memory.spare_core() as is_spare:
-        if not is_spare or not (loaded := memory.loaded(corpus.engine, settings, corpus.generations)):
+        if not is_spare or not (loaded := memory.loaded(engine, settings, generations)):
             return None
         from catalog.meaning.table import Comparison
 
         questions = {model: model.question(text) for model in {each.model for each in loaded.values()}}
         compared = {site: Comparison(each.table, questions[each.model]) for site, each in loaded.items()}
-    behind = {site for site, each in loaded.items() if each.follows != storage.state_of(corpus.generations[site])}
+    behind = {site for site, each in loaded.items() if each.follows != storage.state_of(generations[site])}
     is_open = not (limits or behind) and corpus.is_whole
     for count in LOOKS:
         found = [Candidate(near, site, key) for site, each in compared.items() for near, key in each.closest(count)]
@@ -84,8 +91,8 @@ def measure(
     passages = sum(_passages_shown(corpus.only([site]), each.table) for site, each in loaded.items())
     chance = CHANCE_START + CHANCE_GROWTH * math.log(max(passages, 1))
     least = max(CHANCE_LEAST, min(chance, CHANCE_MOST) * (KEYWORDS_SHARE if brief else 1))
-    is_whole = not behind and len(loaded) == len(corpus.generations)
-    return Closeness(loaded, compared, passed, least, weight, is_whole) if passed else None
+    is_whole = not behind and len(loaded) == len(generations)
+    return Closeness(compared, passed, least, weight, is_whole) if passed else None
 
 
 def _passages_shown(corpus: Corpus, table: "Table") -> int:

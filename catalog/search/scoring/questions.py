@@ -8,6 +8,7 @@ import regex
 
 from catalog.language import words
 from catalog.meaning.cutting import QUESTION_END
+from catalog.meaning.memory import where_kept
 from catalog.search.corpus import Corpus, Query
 from catalog.search.query import rewriting
 from catalog.search.query.parser import Parsed
@@ -71,7 +72,7 @@ class Question:
         weight = ENGLISH_WEIGHT if corpus.main_analyzers(1) == ["en"] else WEIGHT
         if any(_IDENTIFIER.search(word.text) for word in self.telling):
             weight *= NAME_SHARE
-        found = measure(corpus, settings, self.text, limits, weight, brief=brief)
+        found = where_kept(corpus.engine, measure, corpus.generations, settings, self.text, limits, weight, brief)
         self.is_provisional = not (found and found.is_whole)
         return found
 

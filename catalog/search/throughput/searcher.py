@@ -1,43 +1,50 @@
-"""The process that `Searchers` starts. It reads searches from its input, and writes their outcomes."""
+"""The process that `Searcher` starts. A thread for each line reads searches from it, and writes their outcomes."""
 
 import logging
 import os
-import pickle
 import sys
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
 
 from catalog.engine.connect import VisitorsEngine
-from catalog.meaning.memory import KeptElsewhere, kept_elsewhere
+from catalog.meaning.memory import keeper
 from catalog.search.searching import search
-from catalog.search.throughput.searchers import Outcome, collect_seldom
-from sites.config import Config
+from catalog.search.throughput.lines import Call
+from catalog.search.throughput.searchers import collect_seldom
 from sites.errors import SiteseekError
 
 
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not pass for a reply
-    config: Config
-    config, views, request = pickle.load(sys.stdin.buffer)
-    engine = VisitorsEngine()
-    kept_elsewhere.set()
     collect_seldom()
-    while True:
-        outcome: Outcome
-        try:
-            outcome = search(engine.of(config), config.sites, views, request, config.ranking)
-        except SiteseekError as error:
-            outcome = error
-        except KeptElsewhere:
-            outcome = None
-        replies.write(pickle.dumps(outcome))
-        replies.flush()
-        changed, views, request = pickle.load(sys.stdin.buffer)
-        config = changed or config
+    engine = VisitorsEngine()
+    for number in sys.argv[1:]:
+        threading.Thread(target=_serve, args=(Connection(int(number)), engine)).start()
+    threading.Event().wait()  # once this thread has ended, no pool of threads takes work
+
+
+def _serve(line: Connection, engine: VisitorsEngine) -> None:
+    def ask_server(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        line.send(Call(function, arguments))
+        if isinstance(made := line.recv(), SiteseekError):
+            raise made
+        return made
+
+    keeper.set(ask_server)
+    try:
+        config, views, request = line.recv()
+        while True:
+            try:
+                line.send(search(engine.of(config), config.sites, views, request, config.ranking))
+            except SiteseekError as error:
+                line.send(error)
+            changed, views, request = line.recv()
+            config = changed or config
+    finally:
+        os._exit(0)  # the server has ended, or makes the search itself and reports its fault
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (EOFError, BrokenPipeError):
-        os._exit(0)  # the server has ended
+    main()

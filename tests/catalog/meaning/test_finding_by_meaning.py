@@ -5,7 +5,7 @@ from catalog.content import Block
 from catalog.index.door import visible_generations
 from catalog.meaning import memory
 from catalog.search.model import SearchRequest
-from catalog.search.throughput.searchers import _Searcher
+from catalog.search.throughput.lines import Searcher
 from tests.support.meaning import BASE, Town, every_core_taken, services
 from tests.support.serving import entry
 
@@ -170,12 +170,15 @@ def test_a_question_finds_a_page_in_another_language_once_a_site_has_one(town):
     assert town.search("Wie hoch ist die Hundesteuer?").answer.text.endswith("120 Euro im Jahr.")
 
 
-def test_a_helping_process_leaves_questions_to_the_server_and_loads_no_model(council):
-    config, searcher = council.config, _Searcher()
+def test_a_helping_process_answers_a_question_with_the_models_of_the_server(council):
+    config, searcher = council.config, Searcher()
     views = visible_generations(council.engine, config.sites, None)
     try:
-        assert searcher.ask(config, views, SearchRequest(query=QUESTION)) is None
-        assert searcher.ask(config, views, SearchRequest(query="canteen")).total
-        assert not any("onnxruntime" in each.path for each in psutil.Process(searcher._process.pid).memory_maps())
+        for query in (QUESTION, "Where may staff leave their cars?"):
+            there = searcher.free[0].ask(council.engine, config, views, SearchRequest(query=query))
+            here = council.search(query)
+            assert (there.mode, there.hits, there.answer) == (here.mode, here.hits, here.answer)
+        assert there.answer
+        assert not any("onnxruntime" in each.path for each in psutil.Process(searcher.process.pid).memory_maps())
     finally:
         searcher.end()
