@@ -5,9 +5,12 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from catalog.search.corpus import Corpus, Memo, Query
+from catalog.search.scoring.matching import either
 
 MAX_BYTES = 64 * 2**20
-WITHOUT_SOURCE: Query = {"_source": False, "seq_no_primary_term": True}
+MAX_FETCHED = 2500  # each of fifty hits, in each of their sites
+# The engine unpacks a whole page to tell its id, which takes a third of a search. These tell it apart without.
+WITHOUT_SOURCE: Query = {"stored_fields": "_none_", "seq_no_primary_term": True, "docvalue_fields": ["url"]}
 
 Found = dict[str, Any]
 
@@ -19,23 +22,43 @@ def _bytes(value: Any) -> int:
     return 250 * len(value) if isinstance(value, list) else sys.getsizeof(value)
 
 
-_SOURCES: Memo[dict[str, Any]] = Memo(MAX_BYTES, _bytes)
+_PAGES: Memo[Found] = Memo(MAX_BYTES, _bytes)
 
 
 def with_sources(corpus: Corpus, found: list[Found], fields: Sequence[str]) -> list[Found]:
-    """For hits of a search `WITHOUT_SOURCE`. That has just let this very version of each through the door.
+    """And ids, for hits of a search `WITHOUT_SOURCE`. That has just let this version of each through the door.
 
     Callers share the sources, and must not change them. A page that has gone since is left out.
     """
 
     def version(hit: Found) -> Hashable:
-        return corpus.engine.url, hit["_index"], hit["_id"], hit["_primary_term"], hit["_seq_no"], *fields
+        return corpus.engine.url, _place(hit), hit["_primary_term"], hit["_seq_no"], *fields
 
-    sources = {(hit["_index"], hit["_id"]): _SOURCES.get(version(hit)) for hit in found}
-    if missing := [place for place, source in sources.items() if source is None]:
-        holders = corpus.only(name for name, view in corpus.generations.items() if view.index in dict(missing))
-        keys = sorted({key for _, key in missing})
-        body = {"query": {"ids": {"values": keys}}, "size": len(keys) * len(holders.indices), "track_total_hits": False}
-        for hit in holders.ask(WITHOUT_SOURCE | body | {"_source": fields})["hits"]["hits"]:
-            sources[hit["_index"], hit["_id"]] = _SOURCES.put(version(hit), hit["_source"])
-    return [hit | {"_source": source} for hit in found if (source := sources[hit["_index"], hit["_id"]])]
+    pages = {_place(hit): _PAGES.get(version(hit)) for hit in found}
+    if missing := [hit for hit in found if not pages[_place(hit)]]:
+        for hit in _fetched(corpus, missing, fields):
+            pages[_place(hit)] = whole = {"_id": hit["_id"], "_source": hit["_source"]}
+            if _url(hit):
+                _PAGES.put(version(hit), whole)
+    return [hit | page for hit in found if (page := pages[_place(hit)])]
+
+
+def _fetched(corpus: Corpus, hits: list[Found], fields: Sequence[str]) -> list[Found]:
+    indices = {hit["_index"] for hit in hits}
+    holders = corpus.only(name for name, view in corpus.generations.items() if view.index in indices)
+    wanted: list[Query] = [{"terms": {"url": list(filter(None, map(_url, hits)))}}]
+    if numbers := [hit["_seq_no"] for hit in hits if not _url(hit)]:
+        wanted.append({"bool": {"filter": {"terms": {"_seq_no": numbers}}, "must_not": {"exists": {"field": "url"}}}})
+    body = WITHOUT_SOURCE | {"query": either(wanted), "size": MAX_FETCHED, "track_total_hits": False, "_source": fields}
+    del body["stored_fields"]
+    fetched: list[Found] = holders.ask(body)["hits"]["hits"]
+    return fetched
+
+
+def _place(hit: Found) -> Hashable:
+    return hit["_index"], _url(hit) or hit["_seq_no"]
+
+
+def _url(hit: Found) -> str:
+    """Empty if it is too long for the engine to index."""
+    return str(hit.get("fields", {}).get("url", [""])[0])

@@ -34,7 +34,7 @@ def folding(body: Query) -> Query:
     return body | {
         "collapse": {"field": "work"},
         "aggs": body["aggs"] | {"total": total},
-        "docvalue_fields": ["edition"],
+        "docvalue_fields": ["url", "edition"],
     }
 
 
@@ -59,7 +59,7 @@ def as_wished(corpus: Corpus, body: Query, found: list[Found], languages: Sequen
     editions = [{"terms": {"edition": wanted}}, *({"prefix": {"edition": f"{each}-"}} for each in wanted)]
     limits = [{"terms": {"work": works}}, {"bool": {"should": editions}}, body.get("post_filter", {"match_all": {}})]
     query = {"bool": {"must": body["query"], "filter": limits}}
-    others = {"query": query, "size": MAX_VERSIONS, "docvalue_fields": ["work", "edition"], **WITHOUT_SOURCE}
+    others = WITHOUT_SOURCE | {"query": query, "size": MAX_VERSIONS, "docvalue_fields": ["url", "work", "edition"]}
     chosen = dict(best)
     for version in corpus.ask(others)["hits"]["hits"]:
         work = _work(version)

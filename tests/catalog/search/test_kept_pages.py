@@ -35,3 +35,23 @@ def test_two_sites_may_have_a_page_with_one_key(engine):
     library = Library(engine, main=[page("a", "okapi here")], other=[page("a", "okapi there")])
     shown = {hit.site: hit.snippet.split()[-1] for hit in library.search("okapi").hits}
     assert shown == {"main": "here", "other": "there"}
+
+
+def test_a_page_that_changes_between_ranking_and_fetching_is_shown_as_it_is_now(engine, monkeypatch):
+    library, ask = Library(engine, main=[page("a", "The okapi sleeps.")]), Corpus.ask
+
+    def racing(self, body):
+        if body.get("_source"):
+            change(library, bulk.put("a", to_document(page("a", "The okapi wakes.")) | {"site": "main"}))
+        return ask(self, body)
+
+    monkeypatch.setattr(Corpus, "ask", racing)
+    assert library.search("okapi").hits[0].snippet == "The <mark>okapi</mark> wakes."
+
+
+def test_pages_whose_urls_are_too_long_to_index_are_told_apart(engine):
+    texts = {"a" * 9000: "okapi first", "b" * 9000: "okapi second", "c": "okapi third", "d" * 9000: "giraffe"}
+    library = Library(engine, main=[page(name, text) for name, text in texts.items()])
+    for _ in range(2):
+        shown = {hit.url[-1]: hit.snippet.split()[-1] for hit in library.search("okapi").hits}
+        assert shown == {"a": "first", "b": "second", "c": "third"}
