@@ -126,7 +126,7 @@ def shared_start(*texts: str) -> int:
 
 def is_unspaced(text: str) -> bool:
     """Whether it starts in a script that is indexed a character at a time."""
-    return bool(_SINGLE.match(text))
+    return text[:1] > "\x7f" and bool(_SINGLE.match(text))
 
 
 def _narrow(text: str) -> str:

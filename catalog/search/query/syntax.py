@@ -83,16 +83,21 @@ class Word(msgspec.Struct, frozen=True):
     @property
     def steps(self) -> tuple["Word", ...]:
         """The names in a qualified name such as Context.clear_flags, which a page may hold apart."""
-        if not self.is_plain or not 1 < len(self.parts) <= MAX_PIECES:
-            return ()
-        names = [name for name in _QUALIFIER.split(self.text) if words.parts(name)]
-        if len(names) < 2 or not all(map(_NAME.search, names)):
-            return ()
-        return tuple(Word(name, in_title=self.in_title) for name in names)
+        return _steps(self.text, self.in_title) if self.is_plain else ()
 
     @property
     def is_plain(self) -> bool:
         return not (self.prefix or self.edits)
+
+
+@functools.lru_cache(maxsize=4096)
+def _steps(text: str, in_title: bool) -> tuple[Word, ...]:
+    if not 1 < len(words.parts(text)) <= MAX_PIECES:
+        return ()
+    names = [name for name in _QUALIFIER.split(text) if words.parts(name)]
+    if len(names) < 2 or not all(map(_NAME.search, names)):
+        return ()
+    return tuple(Word(name, in_title=in_title) for name in names)
 
 
 class Phrase(msgspec.Struct, frozen=True):

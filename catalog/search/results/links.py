@@ -5,11 +5,10 @@ A browser that does not find the words goes to the anchor. Every `page` here is 
 
 import bisect
 import itertools
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
-
-import regex
 
 from catalog.language import words
 from catalog.search.results.pieces import pieces_of
@@ -20,7 +19,7 @@ FEW, MANY = 4, 12  # words; the more there are, the likelier the page breaks a l
 REACH = 200  # characters on each side of the spot from which words are taken
 
 # A browser matches whole words. Where a script has no spaces, only punctuation surely ends one.
-_WORD = regex.compile(rf"[^\s{words.CLAUSE_ENDS}]+")
+_WORD = re.compile(rf"[^\s{words.CLAUSE_ENDS}]+")
 _GAP = "…"  # stands for text that must not be quoted
 
 
@@ -56,7 +55,7 @@ def heading_link(page: Mapping[str, Any], lines: Sequence[str], place: Place) ->
     """The words after a heading tell it from a mention of it."""
     if place.has_anchor or not place.line or not _may_name_words(page):
         return _link(page["url"], place.anchor)
-    return _link(page["url"], place.anchor, _fragment(lines[place.line : place.line + 2], 0, ""))
+    return _link(page["url"], place.anchor, _fragment(lines[place.line : place.line + 2], 0, lambda sought: False))
 
 
 def passage_link(page: Mapping[str, Any], place: Place, passage: str, at: int) -> str:
@@ -69,7 +68,11 @@ def passage_link(page: Mapping[str, Any], place: Place, passage: str, at: int) -
     in_view = place.has_anchor and at < NEAR if place.anchor else start + at < NEAR
     if in_view or not _may_name_words(page):
         return _link(page["url"], place.anchor)
-    return _link(page["url"], place.anchor, _fragment(lines, at, text[:start].replace("\n", " ")))
+
+    def is_said_above(small: str) -> bool:
+        return pieces.may_say_above(place.line, small) and small in text[:start].replace("\n", " ").lower()
+
+    return _link(page["url"], place.anchor, _fragment(lines, at, is_said_above))
 
 
 def _may_name_words(page: Mapping[str, Any]) -> bool:
@@ -83,28 +86,22 @@ def _link(url: str, anchor: str, fragment: str = "") -> str:
     return f"{link}#{directive}" if directive and "#" not in link else link + directive
 
 
-def _fragment(lines: Sequence[str], at: int, before: str) -> str:
+def _fragment(lines: Sequence[str], at: int, is_said_above: Callable[[str], bool]) -> str:
     """A few words from `at` in the first line, and as many around them as it takes: browsers go to the first match."""
     text, following = [*lines, "", ""][:2]
     spans = _words_around(text, at)
     here = next((place for place, (_, end) in enumerate(spans) if end > at), None)
     if here is None or spans[here][0] > at:
         return ""
-    earlier = before + text[: spans[0][0]]
     for count in (FEW, MANY):
         first = max(0, min(here, len(spans) - count))
         start, end = spans[first][0], spans[first : first + count][-1][1]
         after = _words_around(following, 0)[:count] if end == len(text) and len(spans) < count else []
         suffix = following[: after[-1][1]] if after else ""
         sought = f"{text[start:end]} {suffix}".strip().lower()
-        if not _holds(earlier, sought) and sought not in text[max(0, spans[0][0] - len(sought)) : end - 1].lower():
+        if not is_said_above(sought) and sought not in text[: end - 1].lower():
             return _escaped(text[start:end]) + (f",-{_escaped(suffix)}" if suffix else "")
     return ""
-
-
-def _holds(text: str, small: str) -> bool:
-    """In any letter case. Bytes are much quicker to lower."""
-    return small.encode() in text.encode(errors="replace").lower() if small.isascii() else small in text.lower()
 
 
 def _words_around(text: str, at: int) -> list[tuple[int, int]]:

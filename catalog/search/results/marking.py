@@ -18,7 +18,8 @@ MAX_KEYS = 6  # needles for one word's family
 
 _LETTER = rf"[{words.LETTERS}{words.INVISIBLE}]"
 _ATOM = regex.compile(rf"[{words.SINGLES}][\uff9e\uff9f]?|[a-zA-Z](?:\+\+|#)|{_LETTER}+?(?:{words.HUMP}|(?!{_LETTER}))")
-# The same for ASCII, five times as fast. Most words end at the second branch.
+_BEYOND_ASCII = re.compile(rf"[^\0-\x7f](?<=[{words.SINGLES}{words.LETTERS}{words.INVISIBLE}])")
+# The same for text whose letters are ASCII, five times as fast. Most words end at the second branch.
 _ASCII_ATOM = re.compile(
     rf"[a-zA-Z](?:\+\+|#)|[A-Z]?[a-z]++(?![A-Z0-9])|[a-zA-Z0-9]+?(?:(?<=[a-z])(?=[A-Z])|{words.SEAM}|(?![a-zA-Z0-9]))"
 )
@@ -89,7 +90,7 @@ class Marker:
         return self._marks[text]
 
     def _found_in(self, text: str) -> list[Mark]:
-        if text.isascii():
+        if text.isascii() or not _BEYOND_ASCII.search(text):
             atoms, small = [match.span() for match in _ASCII_ATOM.finditer(text)], text.lower()
             folded = [small[start:end] for start, end in atoms]
         else:

@@ -111,12 +111,11 @@ def _ceilings(pieces: Pieces, needles: Sequence[Needle], hits: int) -> dict[int,
                 break
             most = max(2, room // (min(len(needles), scans) - scanned % scans))
             whole, spaced = needle.letters.encode(), " ".join(needle.parts).replace(".", "").encode()
-            alone = b" %b " % spaced
             for key in {needle.root.encode() or whole, spaced if len(needle.parts) > 1 else b""} - {b""}:
-                for place in itertools.islice(pieces.holding(key, rivals, unspaced=needle.is_code), most):
-                    room -= 1
-                    if (before := found.get(place, 0)) < needle.weight:
-                        found[place] = max(before, needle.weight * _share(pieces.opened(place), alone, key))
+                room -= len(places := pieces.holding(key, rivals, most, unspaced=needle.is_code))
+                if places := [place for place in places if found.get(place, 0) < needle.weight]:
+                    weights = _weights(pieces, places, key, spaced, needle.weight)
+                    found |= weights | {at: found[at] for at in found.keys() & weights if found[at] > weights[at]}
         del unread[term]
         for place, weight in found.items():
             ceilings[place] = ceilings.get(place, 0) + weight
@@ -130,8 +129,10 @@ def _rivals(ceilings: dict[int, float], unread: float) -> list[int] | None:
     return rivals if 0 < len(rivals) <= MAX_RIVALS else None
 
 
-def _share(line: bytes, alone: bytes, key: bytes) -> float:
-    if line.find(alone) >= 0:
-        return 1
-    # The shorter the key, the likelier it is to be part of some other word.
-    return OTHER_FORM if len(key) > 5 else 0.6 if line.find(b" " + key) >= 0 else 0.4
+def _weights(pieces: Pieces, places: list[int], key: bytes, spaced: bytes, weight: float) -> dict[int, float]:
+    """The shorter the key, the likelier it is to be part of some other word."""
+    weights = dict.fromkeys(places, weight * (OTHER_FORM if len(key) > 5 else 0.4))
+    alone = dict.fromkeys(pieces.saying(b" %b " % spaced, places), weight)
+    if len(key) <= 5:
+        weights |= dict.fromkeys(pieces.saying(b" " + key, weights.keys() - alone), weight * 0.6)
+    return weights | alone

@@ -5,9 +5,10 @@ import itertools
 import string
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
+import stringzilla
 
 from catalog.language import words
 from catalog.search.corpus import Memo
@@ -18,7 +19,7 @@ MAX_BYTES = 96 * 2**20
 
 _ASCII = bytes(range(128))
 _PUNCTUATION = string.punctuation.replace("+", "").replace("#", "").encode()
-_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_TO_SPACES = bytes.maketrans(_PUNCTUATION + b"\n", b" " * (len(_PUNCTUATION) + 1))
 _KEPT = regex.compile(r"[\p{L}\p{N}\p{M}\U0001f300-\U0001faff＋＃]")
 _LAST_BREAK = regex.compile(r"(?r)[.!?] |[。！？]")
 
@@ -35,7 +36,8 @@ class Pieces:
             self.lines, pieces = array("I", (line for line, _ in cut)), [piece for _, piece in cut]
             self.text, self._starts = "\n".join(pieces), _starts(pieces)
         folded = _fold(self.text)
-        self._closed_up, self._opened = folded.translate(None, _PUNCTUATION), folded.translate(_TO_SPACES)
+        self._closed_up = folded.translate(None, _PUNCTUATION)
+        self._opened = stringzilla.Str(b" %b " % folded.translate(_TO_SPACES))
         self._closed_starts, self._opened_starts = (_starts(each.split(b"\n")) for each in (self._closed_up, folded))
         copies = 1 if self.text is text else 2
         self.bytes = copies * sys.getsizeof(text) + 2 * len(folded) + 16 * len(pieces)
@@ -47,24 +49,32 @@ class Pieces:
         """In the text as it was given. Past its last line, that is past its end."""
         return self._line_starts[min(line, len(self._line_starts) - 1)]
 
-    def opened(self, place: int) -> bytes:
-        """Folded, with spaces for its punctuation and around it."""
-        return b" %b " % self._opened[self._opened_starts[place] : self._opened_starts[place + 1] - 1]
-
-    def holding(self, key: bytes, among: Sequence[int] | None, *, unspaced: bool) -> Iterator[int]:
-        """The places of those that have these folded letters, whatever punctuation stands between them."""
+    def holding(self, key: bytes, among: Sequence[int] | None, most: int, *, unspaced: bool) -> list[int]:
+        """The first places of those that have these folded letters, whatever punctuation stands between them."""
         text, starts = self._closed_up, self._closed_starts
         if unspaced:
-            if key not in (text := text.replace(b" ", b"")):
-                return
+            if not stringzilla.contains(text := text.replace(b" ", b""), key):
+                return []
             starts = _starts(text.split(b"\n"))
+        find = stringzilla.Str(text).find  # ten times as fast as that of bytes
         if among:
-            yield from (place for place in among if text.find(key, starts[place], starts[place + 1]) >= 0)
-            return
-        following = 0
-        while (found := text.find(key, starts[following])) >= 0:
-            following = bisect.bisect(starts, found, following)
-            yield following - 1
+            return [place for place in among if find(key, starts[place], starts[place + 1]) >= 0][:most]
+        places, following = [], 0
+        for _ in range(most):
+            if (found := find(key, starts[following])) < 0:
+                break
+            places.append((following := bisect.bisect(starts, found, following)) - 1)
+        return places
+
+    def saying(self, folded: bytes, among: Iterable[int]) -> list[int]:
+        """Those that have this, with spaces for their punctuation and around them."""
+        find, starts = self._opened.find, self._opened_starts
+        return [place for place in among if find(folded, starts[place], starts[place + 1] + 1) >= 0]
+
+    def may_say_above(self, line: int, text: str) -> bool:
+        """Whatever its letter case, its accents and its kinds of punctuation."""
+        end = self._opened_starts[bisect.bisect_left(self.lines, line)]
+        return bool(self._opened.contains(_fold(text).translate(_TO_SPACES), 0, end))
 
 
 _KEPT_PIECES: Memo[Pieces] = Memo(MAX_BYTES, lambda pieces: pieces.bytes)

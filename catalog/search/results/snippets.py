@@ -17,7 +17,7 @@ from catalog.search.results.passages import Passage, best_passage, densest
 SOURCE = ("text", "comments", "borrowed", "kind", "places", "description", "template_text", "quotable")
 ENOUGH, MOST = 140, 300  # characters
 
-_SENTENCE_END = regex.compile(r"(?<=[.!?][\"”’)]?) (?!\p{Ll})|(?<=[。！？])")
+_SENTENCE_END = regex.compile(r"[.!?][\"”’)]?\K (?!\p{Ll})|[。！？]\K")
 _CLAUSE_END = regex.compile(r"(?<=[,;:]) |(?<=[，、；：])")
 
 
@@ -112,7 +112,7 @@ def _excerpt(text: str, marks: list[Mark], following: Sequence[str], marker: Mar
     start = _start(text, first, last)
     end = _end(text, start, last, ENOUGH)
     inside = [mark for mark in marks if start <= mark.start and mark.end <= end]
-    opening = "… " if start and not _SENTENCE_END.match(text, start - (text[start - 1] == " ")) else ""
+    opening = "… " if start and not _ends_sentence(text, start - (text[start - 1] == " ")) else ""
     shown, length = opening + _marked(text, inside, start, end), end - start
     for more in following:
         if length >= ENOUGH or end < len(text):
@@ -121,12 +121,12 @@ def _excerpt(text: str, marks: list[Mark], following: Sequence[str], marker: Mar
         text, end = more, _end(more, -length, 0, ENOUGH)
         shown += _marked(text, marker.marks(text[:end]), 0, end)
         length += end + 3
-    return shown + (" …" if end < len(text) and not _SENTENCE_END.match(text, end) else "")
+    return shown + (" …" if end < len(text) and not _ends_sentence(text, end) else "")
 
 
 def _start(text: str, first: int, last: int) -> int:
     earliest = min(first, max(0, last - MOST * 2 // 3))
-    sentences = [match.end() for match in _SENTENCE_END.finditer(text, earliest, first + 1) if match.end() <= first]
+    sentences = [end for _, end in _gaps(text, earliest, first + 1) if end <= first]
     if sentences or not earliest:
         return max(sentences, default=0)
     clause = _CLAUSE_END.search(text, earliest, first)
@@ -135,7 +135,7 @@ def _start(text: str, first: int, last: int) -> int:
 
 def _end(text: str, start: int, last: int, enough: int) -> int:
     latest = max(last, start + MOST)
-    sentences = [match.start() for match in _SENTENCE_END.finditer(text, last, latest + 1)]
+    sentences = [end for end, _ in _gaps(text, last, latest + 1)]
     if len(text) <= latest:
         sentences.append(len(text))
     if sentences := [end for end in sentences if end]:
@@ -144,6 +144,15 @@ def _end(text: str, start: int, last: int, enough: int) -> int:
     clauses = [match.start() for match in _CLAUSE_END.finditer(text, earliest, latest)]
     space = text.rfind(" ", earliest, latest)
     return clauses[-1] if clauses else space if space > 0 else latest
+
+
+def _gaps(text: str, start: int, end: int) -> list[Span]:
+    """Between sentences. Where a script has no spaces, they are empty."""
+    return [match.span() for match in _SENTENCE_END.finditer(text, max(0, start - 2), end) if match.start() >= start]
+
+
+def _ends_sentence(text: str, at: int) -> bool:
+    return any(start == at for start, _ in _gaps(text, at, at + 2))
 
 
 def _marked(text: str, marks: list[Mark], start: int, end: int) -> str:

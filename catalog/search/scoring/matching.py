@@ -101,6 +101,8 @@ def spelling_in(field: str, spelling: Spelling) -> Query:
 
 def _written_out(word: Word) -> list[str]:
     """A number's parts as pages also write it: 25000 as 25,000, and 2.5.1 as v2.5.1."""
+    if not word.text[:1].isdigit():
+        return []
     if regex.fullmatch(r"[1-9][0-9]{3,14}", words.fold(word.text)):
         return f"{int(words.fold(word.text)):,}".split(",")
     if regex.fullmatch(r"[0-9]+(\.[0-9]+)+", word.text):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
+import stringzilla
 
 from catalog.search.corpus import Corpus, Query
 from catalog.search.query import rewriting
@@ -204,7 +205,7 @@ def _spellings(url: str) -> list[str]:
 
 def _fits(query: Query) -> bool:
     """Nearly every query is shown to by its text alone, in which each clause ends with a brace, a comma or a space."""
-    text = msgspec.json.encode(query)
+    text = stringzilla.Str(msgspec.json.encode(query))
     most = sum(map(text.count, (b"}", b'","', b" "))) + PREFIX_EXPANSIONS * text.count(b"max_expansions")
     return most <= MAX_CLAUSES or _clauses(query) <= MAX_CLAUSES
 

@@ -65,10 +65,9 @@ def work(monkeypatch):
         counted["marks"] += len(found)
         return found
 
-    def counting_lines(self, key, among, unspaced):
-        for line in lines_with(self, key, among, unspaced=unspaced):
-            counted["lines"] += 1
-            yield line
+    def counting_lines(self, *arguments, unspaced):
+        counted["lines"] += len(lines := lines_with(self, *arguments, unspaced=unspaced))
+        return lines
 
     monkeypatch.setattr(Corpus, "ask", counting_ask)
     monkeypatch.setattr(Marker, "marks", counting_marks)
