@@ -46,7 +46,7 @@ def publish(siteseek: Installation, site: str, pages: int) -> None:
     siteseek.site([BASE], site)
     documents = (document_of(article(site, number, pages)) for number in range(pages))
     with Lease(siteseek.engine, site, "benchmark") as lease:
-        release(lease, create_run(siteseek.engine, site, None), documents, [])
+        release(lease, create_run(siteseek.engine, site, None), documents, [], expected=pages)
 
 
 def search_times(siteseek: Installation, sizes: Mapping[str, int]) -> dict[str, list[float]]:

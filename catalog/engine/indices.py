@@ -25,20 +25,19 @@ def replication(engine: Engine) -> dict[str, Any]:
     return {"auto_expand_replicas": "false", "number_of_replicas": engine.settings.replicas}
 
 
-def create(engine: Engine, index: str, body: dict[str, Any], *, sharded: bool = False) -> None:
+def create(engine: Engine, index: str, body: dict[str, Any], *, shards: int | None = None) -> None:
     """Create an index that records its format version."""
-    shards = {"number_of_shards": engine.settings.shards if sharded else 1}
-    body["settings"] = body.get("settings", {}) | shards | replication(engine)
+    body["settings"] = body.get("settings", {}) | {"number_of_shards": shards or 1} | replication(engine)
     body["mappings"]["_meta"] = body["mappings"].get("_meta", {}) | {"format": FORMAT}
     engine.request("PUT", f"/{index}", body, timeout=120)
 
 
-def ensure(engine: Engine, index: str, body: dict[str, Any], *, sharded: bool = False) -> None:
+def ensure(engine: Engine, index: str, body: dict[str, Any], *, shards: int | None = None) -> None:
     """Create an index unless it is there, and wait until it can be read. Refuse one from a newer release."""
     found = engine.request("GET", f"/{index}/_mapping", missing_ok=True)
     if found is None:
         try:
-            return create(engine, index, body, sharded=sharded)
+            return create(engine, index, body, shards=shards)
         except EngineError as error:
             if error.kind != "resource_already_exists_exception":
                 raise

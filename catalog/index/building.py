@@ -1,6 +1,7 @@
 """Write a new generation, from nothing or as a clone of the live one."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -17,6 +18,7 @@ from catalog.index.page import Copy, Kind, Page
 from catalog.index.rights.sight import RESTRICTED
 
 RECORD = "record"  # the type of a document that was pushed
+PAGES_IN_A_SHARD, MAX_SHARDS = 60_000, 8  # unless the owner sets their number
 _SEALS = ("hash", "text_hash", "characters")
 
 
@@ -65,7 +67,7 @@ def _body() -> dict[str, Any]:
 
 def layout(engine: Engine) -> str:
     """Only a generation with the same layout can be cloned."""
-    return digest(msgspec.json.encode([_body(), engine.settings.shards], order="sorted"))
+    return digest(msgspec.json.encode([_body(), engine.settings.shards or 1], order="sorted"))
 
 
 def entries_of(engine: Engine, generation: Generation) -> Iterator[tuple[str, Entry]]:
@@ -108,11 +110,13 @@ def find_page(engine: Engine, generation: Generation, key: str) -> Published | N
     return msgspec.convert(hits[0]["_source"], Published) if hits else None
 
 
-def create(engine: Engine, generation: Generation) -> None:
+def create(engine: Engine, generation: Generation, pages: int = 0) -> None:
+    """For about this many pages. A search gives each shard a core of its own."""
     body = _body()
     body["settings"]["refresh_interval"] = "2s"  # or the last refresh has all to flush, on one core
     body["mappings"]["_meta"] = describe(generation)
-    indices.create(engine, generation.index, body, sharded=True)
+    shards = engine.settings.shards or min(math.ceil(pages / PAGES_IN_A_SHARD), MAX_SHARDS)
+    indices.create(engine, generation.index, body, shards=shards)
 
 
 def clone(engine: Engine, source: Generation, generation: Generation) -> None:

@@ -14,7 +14,7 @@ from catalog.index.generations import Generation, live_generations
 from sites.config import Config
 from sites.errors import SiteseekError
 
-PAGES_IN_A_SEGMENT = 50_000
+PAGES_IN_A_SEGMENT = 60_000
 NEW_SLACK, REVISED_SLACK = 1, 6  # segments more than that needs. Each revision adds a small one
 LOOK_SECONDS = 10
 REST = 10  # times as long as the last merges took

@@ -100,7 +100,7 @@ class Store:
         self.engine, self.index = engine, f"{engine.prefix}-store-{site}"
 
     def ensure(self) -> None:
-        indices.ensure(self.engine, self.index, es_mappings.load("store"), sharded=True)
+        indices.ensure(self.engine, self.index, es_mappings.load("store"), shards=self.engine.settings.shards)
         newer = {"properties": es_mappings.load("store")["mappings"]["properties"]}  # than some stores
         self.engine.request("PUT", f"/{self.index}/_mapping", newer)
 

@@ -64,7 +64,8 @@ def publish_catalog(lease: Lease, run: Run, catalog: Verified, site: Site) -> No
         return both(access.audience(url), restriction_of(key, url, known))
 
     documents = (document_from(line, run.site, further) for line in islice(catalog.container.lines(), 1, None))
-    release(lease, run, documents, joined(manifest.audiences, site.audience), site=site, published=made)
+    audiences = joined(manifest.audiences, site.audience)
+    release(lease, run, documents, audiences, expected=manifest.pages, site=site, published=made)
     if (
         run.succeeded
         and pushed.latest(Store(lease.engine, run.site))

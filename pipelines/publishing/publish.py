@@ -133,6 +133,7 @@ class _Publisher:
                 self._run,
                 itertools.chain(map(building.document_of, filter(None, pages)), self._records(inventory.access)),
                 inventory.audiences,
+                expected=sum(1 for _ in inventory) + (live.records.pages if live else 0),
                 site=self._site,
                 source=self.source,
                 pushes=self._pushes,

@@ -35,6 +35,7 @@ def release(
     documents: Iterable[Document],
     audiences: list[list[str]],
     *,
+    expected: int = 0,
     site: Site | None = None,
     source: str = "",
     pushes: int = 0,
@@ -44,7 +45,8 @@ def release(
 ) -> None:
     """Publish these documents as the site, and set the run's state, detail, generation and counts.
 
-    `save_model` is called once they have all been read, and returns the id of the model that they were made with.
+    About `expected` of them will come. `save_model` is called once they have all been read, and returns the id of the
+    model that they were made with.
     """
     engine = lease.engine
     live = live_generation(engine, run.site)
@@ -59,7 +61,7 @@ def release(
                 return keep_live(lease, run, live, source=source, model=save_model(), **news)
             draft, run.written = written
         else:
-            run.written = _write_all(engine, draft, documents)
+            run.written = _write_all(engine, draft, documents, expected)
 
         draft = msgspec.structs.replace(draft, model=save_model())
         draft = _completed(draft, old, new, building.close(engine, draft), records=Size.of(_records_in(new)))
@@ -143,10 +145,10 @@ def _noting(documents: Iterable[Document], entries: Spool[Entry], then: Callable
     then()
 
 
-def _write_all(engine: Engine, draft: Generation, documents: Iterator[Document]) -> int:
+def _write_all(engine: Engine, draft: Generation, documents: Iterator[Document], expected: int) -> int:
     """The first document needs a look at the whole site, and the engine makes the index meanwhile."""
     with ThreadPoolExecutor(1) as thread:
-        created = thread.submit(building.create, engine, draft)
+        created = thread.submit(building.create, engine, draft, expected)
         first = list(itertools.islice(documents, 1))
         created.result()
     return building.write(engine, draft, itertools.chain(first, documents))
@@ -174,7 +176,7 @@ def _write_differences(
             building.clone(engine, live, draft)
             keys, removed = (key for key in new if old.get(key) != new[key]), (key for key in old if key not in new)
         else:
-            building.create(engine, draft)
+            building.create(engine, draft, len(new))
         return draft, building.write(engine, draft, (Document(key, new[key], spool[key]) for key in keys), removed)
 
 

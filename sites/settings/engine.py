@@ -18,7 +18,12 @@ class EngineSettings(Settings):
     password_env: Variable | None = Field(None, description="The environment variable that holds this user's password.")
     api_key_env: Variable | None = Field(None, description="The environment variable that holds an encoded API key.")
     ca_file: LocalPath | None = Field(None, description="A PEM file with the authority that signed its certificate.")
-    shards: int = Field(1, ge=1, le=1024, description="Primary shards of each new store and generation.")
+    shards: int | None = Field(
+        None,
+        ge=1,
+        le=1024,
+        description="Primary shards of each new store and generation. Left out: one, and more for a large generation.",
+    )
     replicas: int | None = Field(None, ge=0, description="Copies of each shard. Left out: one, given a second node.")
     data: LocalPath = Field(
         default=None,  # the validator below fills it in

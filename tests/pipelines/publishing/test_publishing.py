@@ -8,9 +8,14 @@ import pytest
 
 from catalog.engine import indices
 from catalog.engine.client import EngineError
+from catalog.engine.connect import connect
+from catalog.history.runs import create_run
+from catalog.index import building
 from catalog.index.generations import generations_of, live_generation
 from catalog.index.lease import Lease
 from catalog.index.swap import swap
+from crawlers.jobs.begin_and_end import carry_out
+from pipelines.publishing.publish import publish
 from tests.support.sample_sites import TREES, arboretum
 from tests.support.supervised import eventually
 from tests.support.web import Response, anchors, file, moved, page
@@ -150,3 +155,20 @@ def test_nothing_changes_a_site_whose_lease_is_held(published):
         for command in ("crawl", "reindex", "rollback", "remove"):
             done = published.run(command, "main")
             assert done.returncode == 1 and "its import is running" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(("setting", "shards"), [({}, 3), ({"shards": 1}, 1)])
+def test_a_large_generation_is_spread_over_shards_unless_the_owner_says(siteseek, web, monkeypatch, setting, shards):
+    siteseek.tables["engine"] |= setting
+    arboretum(web)
+    siteseek.site(web)
+    pages, engine = siteseek.crawl()["pages"], connect(siteseek.config.engine)
+    monkeypatch.setattr(building, "PAGES_IN_A_SHARD", pages / 2.5)
+    indices.delete(engine, live_generation(engine, "main").index)
+    run = create_run(engine, "main", None, kind="reindex")
+    assert carry_out(engine, run, lambda lease: publish(lease, run, siteseek.config.sites["main"])).succeeded
+    listed = engine.request("GET", f"/_cat/indices/{run.generation}", params={"format": "json"})
+    assert int(listed[0]["pri"]) == shards
+    for _ in range(2):  # the second time from the pages that are kept
+        hits = create_app(siteseek.path).test_client().get("/api/search?q=has&size=50").json["hits"]
+        assert len({hit["url"] for hit in hits}) == len(TREES)
