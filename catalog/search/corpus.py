@@ -53,6 +53,12 @@ _STEMS: Memo[frozenset[str]] = Memo(100_000)
 _TALLIES: Memo[int] = Memo(200_000)
 
 
+@functools.lru_cache(maxsize=65536)
+def _english_stems(word: str) -> frozenset[str] | None:
+    """None if only the engine can tell."""
+    return frozenset([porter.stem(word)]) if _PLAIN.fullmatch(word) else None
+
+
 class Corpus:
     """To all who ask through it, the pages that the door withholds do not exist."""
 
@@ -206,9 +212,8 @@ class Corpus:
 
     def stems(self, analyzer: str, words: Collection[str]) -> dict[str, frozenset[str]]:
         """The stems of each word, by the stemmer that indexed the pages."""
-        known = {word: _STEMS.get((self.engine.url, analyzer, word)) for word in words}
-        for word in (word for word in known if known[word] is None and analyzer == "en" and _PLAIN.fullmatch(word)):
-            known[word] = _STEMS.put((self.engine.url, analyzer, word), frozenset([porter.stem(word)]))
+        known = {word: _english_stems(word) if analyzer == "en" else None for word in words}
+        known |= {word: _STEMS.get((self.engine.url, analyzer, word)) for word in words if not known[word]}
         missing = [word for word, stems in known.items() if stems is None]
         for start in range(0, len(missing), _ANALYZE_BATCH):
             known |= self._read_stems(analyzer, missing[start : start + _ANALYZE_BATCH])

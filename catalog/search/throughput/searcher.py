@@ -12,13 +12,13 @@ from catalog.engine.connect import VisitorsEngine
 from catalog.meaning.memory import keeper
 from catalog.search.searching import search
 from catalog.search.throughput.lines import Call
-from catalog.search.throughput.searchers import collect_seldom
+from catalog.search.throughput.searchers import tune_interpreter
 from sites.errors import SiteseekError
 
 
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    collect_seldom()
+    tune_interpreter()
     engine = VisitorsEngine()
     for number in sys.argv[1:]:
         threading.Thread(target=_serve, args=(Connection(int(number)), engine)).start()
@@ -42,8 +42,11 @@ def _serve(line: Connection, engine: VisitorsEngine) -> None:
                 line.send(error)
             changed, views, request = line.recv()
             config = changed or config
-    finally:
-        os._exit(0)  # the server has ended, or makes the search itself and reports its fault
+    except (EOFError, ConnectionError):
+        os._exit(0)  # the server has ended
+    except BaseException:
+        logging.exception("A process for searches failed.")
+        os._exit(1)  # the server makes its searches again
 
 
 if __name__ == "__main__":

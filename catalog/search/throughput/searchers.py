@@ -7,6 +7,7 @@ the models and vectors, which are large: a search asks the server for what it ne
 import gc
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -27,9 +28,9 @@ START_PAUSE = 30.0  # after one has ended by itself
 logger = logging.getLogger(__name__)
 
 
-def collect_seldom() -> None:
-    """Each full round of the garbage collector walks all the pages that are kept, and took a fifth of the time."""
-    gc.set_threshold(20_000, 20, 20)
+def tune_interpreter() -> None:
+    gc.set_threshold(20_000, 20, 20)  # each full round of the collector walks all the pages that are kept
+    sys.setswitchinterval(0.0005)  # or the engine idles while a search with its reply waits for another's snippets
 
 
 class Searchers:
@@ -45,7 +46,7 @@ class Searchers:
     def run(self, stop: threading.Event) -> None:
         """Processes are started only while this runs: another WSGI server has workers of its own."""
         self._wanted = True
-        collect_seldom()
+        tune_interpreter()
         while not stop.wait(IDLE_SECONDS / 10):
             self._end_idle(IDLE_SECONDS)
         self._wanted = False
