@@ -28,19 +28,20 @@ _PAGES: Memo[Found] = Memo(MAX_BYTES, _bytes)
 def with_sources(corpus: Corpus, found: list[Found], fields: Sequence[str]) -> list[Found]:
     """And ids, for hits of a search `WITHOUT_SOURCE`. That has just let this version of each through the door.
 
-    Callers share the sources, and must not change them. A page that has gone since is left out.
+    Callers share the sources, and must not change them. A page that has changed since comes as it is now, and one
+    that has gone is left out.
     """
 
     def version(hit: Found) -> Hashable:
         return corpus.engine.url, _place(hit), hit["_primary_term"], hit["_seq_no"], *fields
 
-    pages = {_place(hit): _PAGES.get(version(hit)) for hit in found}
-    if missing := [hit for hit in found if not pages[_place(hit)]]:
+    pages = {version(hit): _PAGES.get(version(hit)) for hit in found}
+    if missing := [hit for hit in found if not pages[version(hit)]]:
         for hit in _fetched(corpus, missing, fields):
-            pages[_place(hit)] = whole = {"_id": hit["_id"], "_source": hit["_source"]}
+            pages[version(hit)] = pages[_place(hit)] = whole = {"_id": hit["_id"], "_source": hit["_source"]}
             if _url(hit):
                 _PAGES.put(version(hit), whole)
-    return [hit | page for hit in found if (page := pages[_place(hit)])]
+    return [hit | page for hit in found if (page := pages[version(hit)] or pages.get(_place(hit)))]
 
 
 def _fetched(corpus: Corpus, hits: list[Found], fields: Sequence[str]) -> list[Found]:

@@ -55,3 +55,9 @@ def test_pages_whose_urls_are_too_long_to_index_are_told_apart(engine):
     for _ in range(2):
         shown = {hit.url[-1]: hit.snippet.split()[-1] for hit in library.search("okapi").hits}
         assert shown == {"a": "first", "b": "second", "c": "third"}
+
+
+def test_two_documents_with_one_url_keep_their_own_text(engine):
+    library = Library(engine, main=[page("a", "okapi here")])
+    change(library, bulk.put("twin", to_document(page("a", "giraffe there")) | {"site": "main"}))
+    assert (library.marked("okapi"), library.marked("giraffe")) == (["okapi"], ["giraffe"])
