@@ -163,7 +163,8 @@ def describe_failure(reply: Any) -> tuple[str, str]:
 
 def _authorization(settings: EngineSettings) -> dict[str, str]:
     if settings.user and settings.password_env:
-        return {"authorization": wire.basic(settings.user, secret(settings.password_env))}
+        login = f"{settings.user}:{secret(settings.password_env)}"
+        return urllib3.make_headers(basic_auth=login, basic_auth_encoding="utf-8")
     if settings.api_key_env:
         if not ((key := secret(settings.api_key_env).strip()).isascii() and key.isprintable()):
             raise ConfigError(f"engine.api_key_env: {settings.api_key_env} should hold the encoded key, on one line.")

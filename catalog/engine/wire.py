@@ -3,7 +3,6 @@
 Either returns the status and the decoded reply, or raises one of the errors here.
 """
 
-import base64
 import logging
 import ssl
 from collections.abc import Callable
@@ -87,8 +86,3 @@ def official(url: str, context: ssl.SSLContext | None) -> Send:
         return reply.meta.status, reply.body
 
     return send
-
-
-def basic(user: str, password: str) -> str:
-    """The value of the header Authorization."""
-    return f"Basic {base64.b64encode(f'{user}:{password}'.encode()).decode()}"

@@ -115,7 +115,7 @@ def _ceilings(pieces: Pieces, needles: Sequence[Needle], hits: int) -> dict[int,
                 room -= len(places := pieces.holding(key, rivals, most, unspaced=needle.is_code))
                 if places := [place for place in places if found.get(place, 0) < needle.weight]:
                     weights = _weights(pieces, places, key, spaced, needle.weight)
-                    found |= weights | {at: found[at] for at in found.keys() & weights if found[at] > weights[at]}
+                    found |= {at: weight for at, weight in weights.items() if weight > found.get(at, 0)}
         del unread[term]
         for place, weight in found.items():
             ceilings[place] = ceilings.get(place, 0) + weight

@@ -10,7 +10,8 @@ from catalog.search.scoring.matching import either
 MAX_BYTES = 64 * 2**20
 MAX_FETCHED = 2500  # each of fifty hits, in each of their sites
 # The engine unpacks a whole page to tell its id, which takes a third of a search. These tell it apart without.
-WITHOUT_SOURCE: Query = {"stored_fields": "_none_", "seq_no_primary_term": True, "docvalue_fields": ["url"]}
+_VERSIONED: Query = {"seq_no_primary_term": True, "docvalue_fields": ["url"]}
+WITHOUT_SOURCE: Query = _VERSIONED | {"stored_fields": "_none_"}
 
 Found = dict[str, Any]
 
@@ -50,8 +51,7 @@ def _fetched(corpus: Corpus, hits: list[Found], fields: Sequence[str]) -> list[F
     wanted: list[Query] = [{"terms": {"url": list(filter(None, map(_url, hits)))}}]
     if numbers := [hit["_seq_no"] for hit in hits if not _url(hit)]:
         wanted.append({"bool": {"filter": {"terms": {"_seq_no": numbers}}, "must_not": {"exists": {"field": "url"}}}})
-    body = WITHOUT_SOURCE | {"query": either(wanted), "size": MAX_FETCHED, "track_total_hits": False, "_source": fields}
-    del body["stored_fields"]
+    body = _VERSIONED | {"query": either(wanted), "size": MAX_FETCHED, "track_total_hits": False, "_source": fields}
     fetched: list[Found] = holders.ask(body)["hits"]["hits"]
     return fetched
 

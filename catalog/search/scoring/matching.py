@@ -15,6 +15,8 @@ FIELDS = ("text", "about")
 PARTS_SHARE = 0.6  # what the parts of a compound, side by side, are worth beside the whole
 MAX_HYPHENATED = 5  # words in a phrase
 PREFIX_EXPANSIONS = 20  # words that the last part of a compound* stands for
+_LONG_NUMBER = regex.compile(r"[1-9][0-9]{3,14}")
+_VERSION = regex.compile(r"[0-9]+(\.[0-9]+)+")
 _TYPE_ALIASES = {"htm": "html", "text": "txt", "txt": "text", "markdown": "md", "md": "markdown"}
 
 
@@ -101,11 +103,9 @@ def spelling_in(field: str, spelling: Spelling) -> Query:
 
 def _written_out(word: Word) -> list[str]:
     """A number's parts as pages also write it: 25000 as 25,000, and 2.5.1 as v2.5.1."""
-    if not word.text[:1].isdigit():
-        return []
-    if regex.fullmatch(r"[1-9][0-9]{3,14}", words.fold(word.text)):
+    if _LONG_NUMBER.fullmatch(words.fold(word.text)):
         return f"{int(words.fold(word.text)):,}".split(",")
-    if regex.fullmatch(r"[0-9]+(\.[0-9]+)+", word.text):
+    if _VERSION.fullmatch(word.text):
         return f"v{word.text}".split(".")
     return []
 
